@@ -1,29 +1,9 @@
 """The API reference holds every public name, each with its chapter and an example."""
 
-import inspect
-from importlib import import_module
-
 import pytest
 from bs4 import BeautifulSoup
 
-import ldl_book
-
-
-def public_names():
-    """Map the full name of everything public to the thing itself."""
-    files = import_module("ldl_book.files")
-    found = {
-        f"ldl_book.files.{n}": getattr(files, n) for n in files.__all__ if n != "read"
-    }
-    for name in ldl_book.__all__:
-        member = getattr(ldl_book, name)
-        if inspect.ismodule(member):
-            found |= {
-                f"ldl_book.{name}.{n}": getattr(member, n) for n in member.__all__
-            }
-        else:
-            found[f"ldl_book.{name}"] = member
-    return found
+from tests.released.record import public_names
 
 
 @pytest.mark.slow

@@ -1,0 +1,161 @@
+"""Programs, notebooks and pickles that worked with a release still work."""
+
+import json
+import pickle
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+
+import ldl_book
+from ldl_book.cli import main
+from tests.released import record
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/python.json"))
+PICKLES = [path for release in RELEASES for path in sorted(release.glob("*.pickle"))]
+every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+# These defaults were limits of the estimate, which may improve.
+FREED_DEFAULTS = {}
+
+
+def promised(release, name):
+    return json.loads((release / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def broken_calls(name, old, new):
+    """List the ways in which a call that fitted the `old` parameters can now fail."""
+    old, new = ([entry.split(" ", 2) for entry in entries] for entries in (old, new))
+    now = {entry[0]: (place, entry) for place, entry in enumerate(new)}
+    for place, (parameter, kind, *default) in enumerate(old):
+        if parameter not in now:
+            yield f"{name} lost {parameter}"
+            continue
+        new_place, (_, new_kind, *new_default) = now.pop(parameter)
+        if new_kind not in (kind, "POSITIONAL_OR_KEYWORD") or (
+            "POSITIONAL" in kind and new_place != place
+        ):
+            yield f"{name} moved {parameter}"
+        freed = FREED_DEFAULTS.get(f"{name} {parameter}")
+        if default and new_default not in (default, [freed]):
+            yield f"{name} changed the default of {parameter}"
+    for _, (parameter, kind, *default) in now.values():
+        if not default and not kind.startswith("VAR"):
+            yield f"{name} now needs {parameter}"
+
+
+def broken_names(old):
+    new = record.python_surface()
+    for name, parameters in old.items():
+        if name not in new:
+            yield f"{name} is gone"
+        elif parameters:
+            yield from broken_calls(name, parameters, new[name] or [])
+
+
+def broken_flags(old):
+    new = record.command_surface()
+    for flag, was in old.items():
+        now = new.get(flag)
+        if now is None or not set(was["choices"]) <= set(now["choices"]):
+            yield f"{flag} or one of its choices is gone"
+        elif {**was, "choices": None} != {**now, "choices": None}:
+            yield f"{flag} is given differently"
+    for flag in new.keys() - old.keys():
+        is_old_command = any(known.split()[0] == flag.split()[0] for known in old)
+        if is_old_command and new[flag]["required"]:
+            yield f"{flag} is now needed"
+
+
+@every_release
+def test_names_and_parameters_stay(release):
+    assert not list(broken_names(promised(release, "python")))
+
+
+@every_release
+def test_flags_stay(release):
+    assert not list(broken_flags(promised(release, "command")))
+
+
+@every_release
+def test_downloaded_notebooks_find_what_they_import(release):
+    for module, names in promised(release, "imports").items():
+        exec(f"from {module} import {', '.join(names)}", {})
+
+
+# scikit-learn warns of a pickle from any other version of itself.
+@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
+@pytest.mark.parametrize("path", PICKLES, ids=lambda p: f"{p.parent.name}-{p.stem}")
+def test_a_pickle_gives_the_same_answers(path):
+    stored = pickle.loads(path.read_bytes())
+    for model in (stored["model"], pickle.loads(pickle.dumps(stored["model"]))):
+        found = record.answers(model, stored["X"])
+        for name, expected in stored["answers"].items():
+            if np.asarray(expected).dtype.kind == "f":
+                assert_allclose(found[name], expected, 1e-4, 1e-9, err_msg=name)
+            else:
+                assert_array_equal(found[name], expected, err_msg=name)
+    assert repr(clone(model)) == repr(model)
+    refitted = model.fit(stored["X"], stored["X"].argmax(axis=1))
+    assert refitted.classes_.tolist() == [0, 1, 2]
+
+
+@every_release
+def test_every_released_estimator_has_a_pickle(release):
+    names = promised(release, "python")
+    estimators = {name.split(".")[-2] for name in names if name.endswith(".fit")}
+    assert estimators and estimators <= {p.stem for p in release.glob("*.pickle")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("--version", 0),
+        ("enhance pets.csv -q", 0),
+        ("enhance absent.csv", 1),
+        ("enhance pets.csv --label absent", 1),
+        ("enhance pets.csv -o pets.csv", 1),
+        ("enhance pets.csv --absent", 2),
+        ("enhance pets.csv --set absent=1", 2),
+        ("benchmark absent", 2),
+    ],
+)
+def test_exit_statuses_stay(arguments, status, tmp_path, monkeypatch):
+    # 130 and 143 need a real process: see tests/cli/test_cli_processes.py.
+    monkeypatch.chdir(tmp_path)
+    Path("pets.csv").write_text("kg,class\n4.5,cat\n3.5,cat\n20.5,dog\n30.5,dog\n")
+    assert CliRunner().invoke(main, arguments).exit_code == status
+
+
+@pytest.mark.parametrize(
+    ("changed", "complaint"),
+    [
+        (lambda D: None, "lost threshold"),
+        (lambda threshold=0.5, D=None: None, "moved D"),
+        (lambda D, *, threshold=0.5: None, "moved threshold"),
+        (lambda D, threshold=0.6: None, "changed the default of threshold"),
+        (lambda D, threshold=0.5, *, rule: None, "now needs rule"),
+    ],
+)
+def test_a_changed_signature_is_noticed(changed, complaint, monkeypatch):
+    monkeypatch.setattr(ldl_book, "binarize", changed)
+    found = list(broken_names(promised(RELEASES[0], "python")))
+    assert f"ldl_book.binarize {complaint}" in found
+
+
+def test_a_removed_flag_is_noticed(monkeypatch):
+    command = import_module("ldl_book.cli.enhance").enhance_command
+    kept = [option for option in command.params if "--sheet" not in option.opts]
+    monkeypatch.setattr(command, "params", kept)
+    assert list(broken_flags(promised(RELEASES[0], "command"))) == [
+        "enhance --sheet or one of its choices is gone"
+    ]
+
+
+def test_a_moved_class_is_noticed(monkeypatch):
+    monkeypatch.delattr(import_module(ldl_book.LP.__module__), "LP")
+    with pytest.raises(AttributeError, match="LP"):
+        test_a_pickle_gives_the_same_answers(RELEASES[0] / "LP.pickle")
