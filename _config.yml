@@ -2,7 +2,7 @@ title: Label Distributions
 author: The ldl-book authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [_build, _edit, ".venv*", dist, ".*_cache", .hypothesis, "**.ipynb_checkpoints"]
+exclude_patterns: [nbs/source, _build, _edit, ".venv*", dist, ".*_cache", .hypothesis, "**.ipynb_checkpoints"]
 execute:
   # Never "cache": its key is a notebook's own cells, so it misses a broken import.
   execute_notebooks: force
@@ -18,6 +18,7 @@ sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
+    - sphinx.ext.viewcode
     - sphinx-mathjax-offline
     - sphinx_exercise
   local_extensions:

@@ -1,11 +1,15 @@
 """Fit docstrings that are written for `help` to the API reference."""
 
+import ast
 import inspect
 import re
+import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
+from sphinx.pycode import ModuleAnalyzer
 
 EXPORTED_FROM = re.compile(r"File to edit: (?:\.\./)+(nbs/\S+)\.ipynb")
 # Quoted code is matched first, so that it is passed over.
@@ -52,11 +56,13 @@ def escape_plain_text(
 def link_to_notebook(
     app: Sphinx, kind: str, name: str, member: Any, options: Any, lines: list[str]
 ) -> None:
-    """Name the page that exports a function or class, below its summary."""
+    """Name the chapter that derives a function or class, below its summary."""
     if kind not in ("function", "class", "exception"):
         return
     module = Path(inspect.getfile(inspect.unwrap(member))).read_text(encoding="utf-8")
     page = EXPORTED_FROM.search(module)[1]
+    if page not in app.env.found_docs:
+        return
     end_of_summary = [*lines, ""].index("")
     lines[end_of_summary:end_of_summary] = ["", f"In the book: :doc:`/{page}`", ""]
 
@@ -70,6 +76,32 @@ def skip_borrowed(
     return None if ours and callable(code) else True
 
 
+def tag_constants(app: Sphinx, module: str) -> tuple[str, dict[str, Any]]:
+    """Give a module's source and the lines of its names, where Sphinx omits constants."""
+    analyzer = ModuleAnalyzer.for_module(module)
+    analyzer.find_tags()
+    tags = dict(analyzer.tags)
+    for node in ast.parse(analyzer.code).body:
+        match node:
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+                tags[name] = ("other", node.lineno, node.end_lineno)
+    return analyzer.code, tags
+
+
+def home_of_constant(app: Sphinx, module: str, name: str) -> str | None:
+    """Name the module that assigns a constant, which has no ``__module__`` to tell."""
+    value = getattr(import_module(module), name, None)
+    if value is None or callable(value):
+        return None
+    return next(
+        other
+        for other, loaded in list(sys.modules.items())
+        if other.startswith(module)
+        and vars(loaded).get(name) is value
+        and name in tag_constants(app, other)[1]
+    )
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     """Register the extension."""
     # Before Napoleon, which turns the sections into fields.
@@ -79,4 +111,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-docstring", escape_plain_text, priority=600)
     app.connect("autodoc-process-docstring", link_to_notebook, priority=700)
     app.connect("autodoc-skip-member", skip_borrowed)
+    app.connect("viewcode-find-source", tag_constants)
+    app.connect("viewcode-follow-imported", home_of_constant)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

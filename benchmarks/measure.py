@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from ldl_book import metrics, softmax
-from ldl_book.bounded import interior_point
 from ldl_book.datasets import Dataset
+from ldl_book.numerics.bounded import interior_point
 
 HERE = Path(__file__).parent
 

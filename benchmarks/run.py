@@ -19,8 +19,8 @@ import pandas as pd
 
 from benchmarks.measure import HERE, make_noise, make_sheet, measure, measure_and_answer
 from ldl_book import datasets, metrics
-from ldl_book.geometry import Frame
-from ldl_book.search import exact_search, nearest_neighbors, recall
+from ldl_book.numerics.distances import Frame
+from ldl_book.numerics.neighbors import exact_search, nearest_neighbors, recall
 
 Rows = Iterator[dict[str, Any]]
 ENHANCE = "{}.fit_transform(X, L)"

@@ -47,8 +47,8 @@ def our_names(seen: dict[str, Any]) -> dict[str, Any]:
     from sklearn.preprocessing import StandardScaler
 
     import ldl_book
-    from ldl_book import graphs
     from ldl_book.enhancers import lm
+    from ldl_book.formulas import graphs
 
     def add_search(args: tuple, result: Any, seconds: float) -> None:
         seen["search_seconds"] = seen.get("search_seconds", 0) + seconds

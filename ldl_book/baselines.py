@@ -8,8 +8,8 @@ __all__ = ['Uniform', 'NormalizedLabels', 'LabelSmoothing', 'SoftmaxLabels']
 # %% ../nbs/enhancement/problem.ipynb #82971f7e
 import numpy as np
 
-from .checks import Array, Matrix, check_number
-from .enhancers.base import Enhancer, normalize_scores
+from ldl_book.enhancers.base import Enhancer, normalize_scores
+from ldl_book.internal.checks import Array, Matrix, check_number
 
 # %% ../nbs/enhancement/problem.ipynb #e13e9fef
 def smooth_labels(L: Array, epsilon: float) -> Array:

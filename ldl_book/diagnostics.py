@@ -14,11 +14,11 @@ from scipy.optimize import minimize_scalar
 from scipy.special import rel_entr
 from sklearn.utils.validation import check_is_fitted
 
-from . import metrics
-from .baselines import smooth_labels
-from .checks import Array, Seed, check_choice, check_count, check_seed
-from .enhancers.calibrated import CalibratedEnhancer
-from .softmax import softmax
+from ldl_book import metrics
+from ldl_book.baselines import smooth_labels
+from ldl_book.enhancers.calibrated import CalibratedEnhancer
+from ldl_book.formulas.softmax import softmax
+from ldl_book.internal.checks import Array, Seed, check_choice, check_count, check_seed
 
 # %% ../nbs/practice/diagnostics.ipynb #c70fb536
 def _check_fitted(enhancer: CalibratedEnhancer) -> None:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ldl_book.checks import (
+from ldl_book.internal.checks import (
     Array,
     MatrixLike,
     check_choice,

@@ -24,8 +24,8 @@ from ldl_book import (
     softmax,
     solvers,
 )
-from ldl_book.progress import progress
-from ldl_book.threads import in_threads
+from ldl_book.internal.progress import progress
+from ldl_book.internal.threads import in_threads
 
 # Each with the tolerance that its own stopping rule allows.
 MODELS = [

@@ -1,6 +1,6 @@
 """Break each formula on purpose: ``python -m tools.mutations [NOTEBOOK ...]``.
 
-``tests/mutations/NAME.toml`` lists wrong versions of the code that a notebook exports.
+``tests/mutations/PATH.toml`` lists wrong versions of what ``nbs/PATH.ipynb`` exports.
 Each is run in its chapter, where an assertion must catch it. A crash does not count.
 """
 
@@ -10,15 +10,22 @@ import tomllib
 import warnings
 
 from tools.cells import code_cells, run_cells
-from tools.notebooks import ROOT, find_notebook
+from tools.notebooks import ROOT, find_notebook, full_name
 
 LISTS = ROOT / "tests" / "mutations"
 EXPORTED = re.compile(r"^#\s*\|\s*export", re.MULTILINE)
 
 
+def listed_notebooks() -> list[str]:
+    """Name the notebooks that have a list of mutations."""
+    paths = sorted(LISTS.rglob("*.toml"))
+    return [path.relative_to(LISTS).with_suffix("").as_posix() for path in paths]
+
+
 def read_mutations(name: str) -> dict[str, list[str]]:
     """Map each mutation's description to its right and its wrong code."""
-    return tomllib.loads((LISTS / f"{name}.toml").read_text(encoding="utf-8"))
+    path = LISTS / f"{full_name(find_notebook(name))}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
 def mutate(cells: list[str], right: str, wrong: str) -> list[str]:
@@ -43,7 +50,7 @@ def first_error(cells: list[str]) -> Exception | None:
 def main(names: list[str]) -> int:
     """Run the mutations of the named notebooks, or of all."""
     caught = missed = 0
-    for name in names or sorted(path.stem for path in LISTS.glob("*.toml")):
+    for name in names or listed_notebooks():
         cells = code_cells(find_notebook(name))
         if error := first_error(cells):
             sys.exit(f"{name} fails before any mutation: {error!r}")

@@ -9,9 +9,12 @@ from pathlib import Path
 import jupytext
 import nbformat
 from jupytext.combine import combine_inputs_with_outputs
+from nbdev.config import get_config
 from nbdev.export import nb_export
 
 ROOT = Path(__file__).resolve().parent.parent
+NOTEBOOKS = ROOT / "nbs"
+SOURCE = NOTEBOOKS / "source"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 TEXT_FORMAT = {
     "extension": ".py",
@@ -23,22 +26,46 @@ TEXT_FORMAT = {
 
 
 def all_notebooks() -> list[Path]:
-    """List the book's notebooks."""
-    paths = sorted((ROOT / "nbs").rglob("*.ipynb"))
+    """List the notebooks, published or not."""
+    paths = sorted(NOTEBOOKS.rglob("*.ipynb"))
     return [path for path in paths if ".ipynb_checkpoints" not in path.parts]
 
 
+def is_published(path: Path) -> bool:
+    """Tell whether a notebook is a page of the book."""
+    return not path.is_relative_to(SOURCE)
+
+
+def published_notebooks() -> list[Path]:
+    """List the notebooks that are pages of the book."""
+    return list(filter(is_published, all_notebooks()))
+
+
+def full_name(path: Path) -> str:
+    """Name a notebook by its path below ``nbs``, such as ``enhancement/lp``."""
+    return path.relative_to(NOTEBOOKS).with_suffix("").as_posix()
+
+
+def matching_notebooks(name: str) -> list[Path]:
+    """List the notebooks whose path ends in `name`."""
+    ending = name.removesuffix(".ipynb") + ".ipynb"
+    return [path for path in all_notebooks() if path.match(ending)]
+
+
 def find_notebook(name: str) -> Path:
-    """Find a notebook by its name alone, such as ``lp``."""
-    paths = {path.stem: path for path in all_notebooks()}
-    if Path(name).stem not in paths:
-        sys.exit(f"No notebook is called {name!r}. Choose from: {', '.join(paths)}")
-    return paths[Path(name).stem]
+    """Find a notebook by the end of its path, such as ``lp`` or ``files/labels``."""
+    found = matching_notebooks(name)
+    found = list(filter(is_published, found)) or found
+    if len(found) != 1:
+        problem = "Several notebooks are" if found else "No notebook is"
+        choices = ", ".join(map(full_name, found or all_notebooks()))
+        sys.exit(f"{problem} called {name!r}. Choose from: {choices}")
+    return found[0]
 
 
 def text_copy(path: Path) -> Path:
     """Name the text copy of a notebook."""
-    return ROOT / "_edit" / f"{path.stem}.py"
+    return ROOT / "_edit" / f"{full_name(path)}.py"
 
 
 def digest(path: Path) -> str:
@@ -49,7 +76,7 @@ def digest(path: Path) -> str:
 def write_text_copy(path: Path) -> None:
     """Write a notebook as text, and note both files' state to tell later edits apart."""
     copy = text_copy(path)
-    copy.parent.mkdir(exist_ok=True)
+    copy.parent.mkdir(parents=True, exist_ok=True)
     jupytext.write(jupytext.read(path), copy, fmt=dict(TEXT_FORMAT))
     copy.with_suffix(".json").write_text(json.dumps([digest(path), digest(copy)]))
 
@@ -65,8 +92,9 @@ def take_text_edits(path: Path) -> None:
         return
     if digest(path) != was[0]:
         sys.exit(
-            f"Both {path.name} and _edit/{copy.name} have changed. Move the text copy "
-            f"away, run `make edit NB={path.stem}`, and merge your edits into the new one."
+            f"Both {path.name} and its text copy have changed. Move the text copy "
+            f"away, run `make edit NB={full_name(path)}`, and merge your edits into "
+            "the new one."
         )
     edited = jupytext.read(copy, fmt="py:percent")
     nbformat.write(combine_inputs_with_outputs(edited, jupytext.read(path)), path)
@@ -85,14 +113,16 @@ def strip(path: Path) -> None:
 
 def edit(name: str) -> None:
     """Write a notebook's text copy; ``part/name`` starts a new notebook."""
-    if "/" in name and Path(name).stem not in {path.stem for path in all_notebooks()}:
-        new = (ROOT / "nbs" / name).with_suffix(".ipynb")
+    if "/" in name and not matching_notebooks(name):
+        new = (NOTEBOOKS / name).with_suffix(".ipynb")
         new.parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(nbformat.v4.new_notebook(metadata={"kernelspec": KERNEL}), new)
     path = find_notebook(name)
     take_text_edits(path)
     write_text_copy(path)
-    print(f"Edit _edit/{path.stem}.py, then run: make chapter NB={path.stem}")
+    print(
+        f"Edit _edit/{full_name(path)}.py, then run: make chapter NB={full_name(path)}"
+    )
 
 
 def export(path: Path) -> None:
@@ -107,7 +137,7 @@ def export(path: Path) -> None:
         write_text_copy(path)
     if not formatted:
         sys.exit(1)
-    nb_export(path, lib_path=ROOT / "ldl_book")
+    nb_export(path, lib_path=get_config().lib_path)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 """The ``ldl-book`` command. Its options are public; these modules are not."""
 
-from .commands import main
+from ldl_book.cli.commands import main
 
 __all__ = ["main"]

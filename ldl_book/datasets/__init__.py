@@ -1,7 +1,12 @@
 """Data sets: ``make_*`` and ``load_*`` need no network; ``fetch_*`` download once."""
 
-from .builtin import Dataset, load_color_names, load_published_results, make_surface
-from .download import (
+from ldl_book.datasets.builtin import (
+    Dataset,
+    load_color_names,
+    load_published_results,
+    make_surface,
+)
+from ldl_book.datasets.download import (
     BENCHMARKS,
     DataNotFoundError,
     fetch_all,

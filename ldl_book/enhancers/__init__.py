@@ -1,1 +1,10 @@
-"""The label enhancers; import them from `ldl_book`."""
+"""The label enhancers, one module to a method."""
+
+from ldl_book.enhancers.calibrated import CalibratedEnhancer, enhance
+from ldl_book.enhancers.fcm import FCM
+from ldl_book.enhancers.glle import GLLE
+from ldl_book.enhancers.km import KM
+from ldl_book.enhancers.lm import LM, ML
+from ldl_book.enhancers.lp import LP
+
+__all__ = ["FCM", "GLLE", "KM", "LM", "LP", "ML", "CalibratedEnhancer", "enhance"]

@@ -14,15 +14,16 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.exceptions import ConvergenceWarning
 
-from ldl_book.checks import (
+from ldl_book.internal.checks import (
     Array,
     Matrix,
     Seed,
     check_memory,
     check_seed,
 )
-from ..geometry import Frame, row_blocks, shuffled_rows, squared_distances
-from ..progress import progress
+from ldl_book.internal.progress import progress
+from ldl_book.numerics.blocks import row_blocks
+from ldl_book.numerics.distances import Frame, shuffled_rows, squared_distances
 
 # %% ../../nbs/enhancement/correlations.ipynb #b9053d21
 def improve_directions(E: Array, C: Array, n_steps: int) -> Array:

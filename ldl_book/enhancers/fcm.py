@@ -15,7 +15,8 @@ import numpy as np
 from sklearn.cluster import kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 
-from ldl_book.checks import (
+from ldl_book.enhancers.base import ModelEnhancer, cluster_count, warn_unreachable
+from ldl_book.internal.checks import (
     Array,
     Matrix,
     Seed,
@@ -26,17 +27,15 @@ from ldl_book.checks import (
     check_seed,
     is_auto,
 )
-from .base import ModelEnhancer, cluster_count, warn_unreachable
-from ldl_book.geometry import (
+from ldl_book.internal.progress import progress
+from ldl_book.numerics.blocks import stack_blocks, sum_blocks
+from ldl_book.numerics.distances import (
     Frame,
     compact,
     shuffled_rows,
     squared_distances,
-    stack_blocks,
     stored_per_row,
-    sum_blocks,
 )
-from ..progress import progress
 
 # %% ../../nbs/enhancement/fcm.ipynb #8bdc2e01
 def memberships(squares: Array, m: float) -> Array:

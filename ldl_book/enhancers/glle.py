@@ -11,15 +11,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ldl_book.checks import (
-    Array,
-    Matrix,
-    Seed,
-    check_count,
-    check_memory,
-    check_number,
-    is_auto,
-)
 from ldl_book.enhancers.base import (
     GraphEnhancer,
     ModelEnhancer,
@@ -31,9 +22,18 @@ from ldl_book.enhancers.correlations import (
     group_grams,
     group_rows,
 )
-from ..geometry import row_blocks
-from ..graphs import neighbor_count, neighbor_graph, unreachable_rows
-from ..landmarks import Landmarks
+from ldl_book.formulas.graphs import neighbor_count, neighbor_graph, unreachable_rows
+from ldl_book.internal.checks import (
+    Array,
+    Matrix,
+    Seed,
+    check_count,
+    check_memory,
+    check_number,
+    is_auto,
+)
+from ldl_book.numerics.blocks import row_blocks
+from ldl_book.numerics.landmarks import Landmarks
 
 # %% ../../nbs/enhancement/glle.ipynb #d5da12ac
 def _normal_equations(

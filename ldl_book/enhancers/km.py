@@ -12,7 +12,8 @@ from typing import Literal
 import numpy as np
 from sklearn.utils import gen_batches
 
-from ldl_book.checks import (
+from ldl_book.enhancers.base import Enhancer, warn_unreachable
+from ldl_book.internal.checks import (
     Array,
     Matrix,
     Seed,
@@ -21,10 +22,14 @@ from ldl_book.checks import (
     check_seed,
     is_auto,
 )
-from .base import Enhancer, warn_unreachable
-from ..geometry import Frame, compact, gaussian_kernel, typical_distance
-from ..landmarks import Landmarks
-from ..threads import in_threads
+from ldl_book.internal.threads import in_threads
+from ldl_book.numerics.distances import (
+    Frame,
+    compact,
+    gaussian_kernel,
+    typical_distance,
+)
+from ldl_book.numerics.landmarks import Landmarks
 
 # %% ../../nbs/enhancement/km.ipynb #12d9876e
 def mean_weights(L: Array) -> Array:

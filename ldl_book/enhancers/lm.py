@@ -14,8 +14,9 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import row_norms
 
-from ..bounded import interior_point, kkt_residual, projected_gradient
-from ldl_book.checks import (
+from ldl_book.enhancers.base import GraphEnhancer, warn_unreachable
+from ldl_book.formulas.graphs import edge_matrix, neighbor_count, unreachable_rows
+from ldl_book.internal.checks import (
     Array,
     Matrix,
     check_choice,
@@ -24,10 +25,10 @@ from ldl_book.checks import (
     check_number,
     is_auto,
 )
-from .base import GraphEnhancer, warn_unreachable
-from ..geometry import Frame, row_blocks, stack_blocks, stored_per_row
-from ..graphs import edge_matrix, neighbor_count, unreachable_rows
-from ..search import nearest_neighbors, tie_ranks
+from ldl_book.numerics.blocks import row_blocks, stack_blocks
+from ldl_book.numerics.bounded import interior_point, kkt_residual, projected_gradient
+from ldl_book.numerics.distances import Frame, stored_per_row
+from ldl_book.numerics.neighbors import nearest_neighbors, tie_ranks
 
 # %% ../../nbs/enhancement/lm.ipynb #96e0d7d1
 def _local_grams(X: Matrix, rows: slice, neighbors: Array) -> Array:

@@ -13,10 +13,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from ..checks import Array, Matrix, check_count, check_number
-from .base import GraphEnhancer, warn_unreachable
-from ..graphs import neighbor_graph
-from ..solvers import Solution, conjugate_gradients, solve_by_label
+from ldl_book.enhancers.base import GraphEnhancer, warn_unreachable
+from ldl_book.formulas.graphs import neighbor_graph
+from ldl_book.internal.checks import Array, Matrix, check_count, check_number
+from ldl_book.numerics.solvers import Solution, conjugate_gradients, solve_by_label
 
 # %% ../../nbs/enhancement/lp.ipynb #55cfcc43
 def _normalize_in_place(A: Matrix) -> Matrix:

@@ -1,14 +1,14 @@
 """The recovery and prediction experiments, and the means to compare their results."""
 
-from .export import to_latex, to_markdown
-from .protocols import prediction, recovery
-from .ranks import (
+from ldl_book.experiments.export import to_latex, to_markdown
+from ldl_book.experiments.protocols import prediction, recovery
+from ldl_book.experiments.ranks import (
     average_ranks,
     critical_difference_diagram,
     friedman_test,
     summarize,
 )
-from .registry import DATASETS, METHODS
+from ldl_book.experiments.registry import DATASETS, METHODS
 
 __all__ = [
     "DATASETS",

@@ -1,7 +1,7 @@
 """File readers: `read` takes a table, an ARFF, svmlight, MATLAB or NumPy file."""
 
-from .messages import ReadError
-from .reader import read
-from .result import LabeledData
+from ldl_book.files.messages import ReadError
+from ldl_book.files.reader import read
+from ldl_book.files.result import LabeledData
 
 __all__ = ["LabeledData", "ReadError", "read"]

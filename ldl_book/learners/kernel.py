@@ -10,12 +10,19 @@ from typing import Literal
 
 import numpy as np
 
-from ..checks import Array, Matrix, Seed, check_memory, check_number, is_auto
-from ..geometry import Frame, typical_distance
-from ..landmarks import Landmarks
-from .base import Learner
-from .newton import fit_softmax
-from ..softmax import softmax
+from ldl_book.formulas.softmax import softmax
+from ldl_book.internal.checks import (
+    Array,
+    Matrix,
+    Seed,
+    check_memory,
+    check_number,
+    is_auto,
+)
+from ldl_book.learners.base import Learner
+from ldl_book.learners.newton import fit_softmax
+from ldl_book.numerics.distances import Frame, typical_distance
+from ldl_book.numerics.landmarks import Landmarks
 
 # %% ../../nbs/scores/kernel.ipynb #e18fb16b
 class KernelSoftmaxClassifier(Learner):

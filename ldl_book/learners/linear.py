@@ -9,11 +9,11 @@ __all__ = ['SoftmaxClassifier']
 import numpy as np
 from scipy import sparse
 
-from ..checks import Array, Matrix
-from ..geometry import row_blocks
-from .base import Learner
-from .newton import fit_softmax
-from ..softmax import softmax
+from ldl_book.formulas.softmax import softmax
+from ldl_book.internal.checks import Array, Matrix
+from ldl_book.learners.base import Learner
+from ldl_book.learners.newton import fit_softmax
+from ldl_book.numerics.blocks import row_blocks
 
 # %% ../../nbs/scores/linear.ipynb #64915704
 class SoftmaxClassifier(Learner):

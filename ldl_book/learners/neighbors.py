@@ -12,10 +12,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
-from ..checks import Array, Matrix, check_count, is_auto
-from ..geometry import Frame, row_blocks
-from .base import Learner
-from .rows import pool_copies
+from ldl_book.internal.checks import Array, Matrix, check_count, is_auto
+from ldl_book.learners.base import Learner
+from ldl_book.learners.rows import pool_copies
+from ldl_book.numerics.blocks import row_blocks
+from ldl_book.numerics.distances import Frame
 
 # %% ../../nbs/distributions/learning.ipynb #2f808cb3
 def _best_count(search: NearestNeighbors, X: Matrix, votes: Array) -> int:

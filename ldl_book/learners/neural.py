@@ -16,7 +16,8 @@ from scipy.special import xlogy
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from ldl_book.checks import (
+from ldl_book.formulas.softmax import log_softmax, softmax
+from ldl_book.internal.checks import (
     Array,
     Matrix,
     MatrixLike,
@@ -29,11 +30,11 @@ from ldl_book.checks import (
     check_seed,
     is_auto,
 )
-from ..geometry import row_blocks, stored_per_row
-from .base import Learner
-from .rows import Units, pool_copies
-from ..progress import progress
-from ..softmax import log_softmax, softmax
+from ldl_book.internal.progress import progress
+from ldl_book.learners.base import Learner
+from ldl_book.learners.rows import Units, pool_copies
+from ldl_book.numerics.blocks import row_blocks
+from ldl_book.numerics.distances import stored_per_row
 
 # %% ../../nbs/scores/neural.ipynb #1a9fe784
 class _Network:

@@ -13,12 +13,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from ..checks import Array, Matrix, check_count, check_number
-from .linear import SoftmaxClassifier
-from .newton import penalty_strength
-from .rows import Units
-from ..progress import progress
-from ..softmax import softmax
+from ldl_book.formulas.softmax import softmax
+from ldl_book.internal.checks import Array, Matrix, check_count, check_number
+from ldl_book.internal.progress import progress
+from ldl_book.learners.linear import SoftmaxClassifier
+from ldl_book.learners.newton import penalty_strength
+from ldl_book.learners.rows import Units
 
 # %% ../../nbs/distributions/scaling.ipynb #a8353b0d
 def _scaling_step(g: Array, h: Array, largest_mass: float) -> Array:

@@ -15,10 +15,16 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from ..checks import Array, Matrix, check_count, check_finite, check_memory
-from .base import Learner
-from .linear import SoftmaxClassifier
-from .rows import Units, pool_copies
+from ldl_book.internal.checks import (
+    Array,
+    Matrix,
+    check_count,
+    check_finite,
+    check_memory,
+)
+from ldl_book.learners.base import Learner
+from ldl_book.learners.linear import SoftmaxClassifier
+from ldl_book.learners.rows import Units, pool_copies
 
 # %% ../../nbs/distributions/transformation.ipynb #b138e0a4
 def _expand(X: Matrix, votes: Array) -> tuple[Matrix, Array, Array]:

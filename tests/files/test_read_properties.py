@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from ldl_book.checks import check_features, check_labels
 from ldl_book.files import ReadError
 from ldl_book.files.cells import parse_number
+from ldl_book.internal.checks import check_features, check_labels
 
 numbers = st.floats(-1e9, 1e9).filter(lambda value: value != round(value))
 awkward = st.text("ab0 ,;|\t\n\"'\\%{}=é猫", max_size=6)

@@ -1,0 +1,1 @@
+"""Softmax, its loss, labels and graphs; import them from `ldl_book`."""

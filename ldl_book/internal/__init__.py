@@ -1,0 +1,1 @@
+"""Input checks, threads and progress bars. Nothing here is public."""

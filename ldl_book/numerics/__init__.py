@@ -1,0 +1,1 @@
+"""Distances, landmarks, neighbour search and solvers. Nothing here is public."""

@@ -1,0 +1,235 @@
+"""The built book works in a browser, with no network, on a desk and on a phone."""
+
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from tools.notebooks import ROOT, published_notebooks
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+INSPECT = (ROOT / "tests" / "book" / "page_faults.js").read_text(encoding="utf-8")
+PHONE, DESK = {"width": 360, "height": 740}, {"width": 1280, "height": 900}
+PATIENCE = 60_000  # milliseconds; only a failing test waits this long
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not CHROMIUM, reason="the browser test needs `chromium` on the PATH"
+    ),
+]
+expect.set_options(timeout=PATIENCE)
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=3600")
+        super().end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def home(site):
+    """Serve the book below a folder, as Pages does, and return its address."""
+    handler = partial(QuietHandler, directory=site.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # With no name to resolve, the browser's own services cannot call out either.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=[offline, "--disable-gpu"]
+        )
+
+
+@contextmanager
+def open_tab(browser, home, viewport):
+    """Yield a tab, and a list that collects what goes wrong while pages load."""
+    faults = []
+
+    def intercept(event):
+        url, request = event["request"]["url"], {"requestId": event["requestId"]}
+        # A request may still be waiting when its page is left.
+        with suppress(Error):
+            if url.startswith(urljoin(home, "/")):
+                devtools.send("Fetch.continueRequest", request)
+            else:
+                faults.append(f"outside request: {url}")
+                devtools.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+
+    def check(response):
+        if response.status >= 400:
+            faults.append(f"missing file: {response.url}")
+
+    with browser.new_context(base_url=home, viewport=viewport) as context:
+        context.set_default_timeout(PATIENCE)
+        tab = context.new_page()
+        # Not context.route, which turns off the cache and so doubles the time per page.
+        devtools = context.new_cdp_session(tab)
+        devtools.on("Fetch.requestPaused", intercept)
+        devtools.send("Fetch.enable")
+        tab.on("response", check)
+        tab.on("pageerror", lambda error: faults.append(f"script error: {error}"))
+        yield tab, faults
+
+
+@pytest.fixture
+def tab(browser, home):
+    with open_tab(browser, home, DESK) as (tab, faults):
+        yield tab
+    assert not faults
+
+
+def broken_links(links, anchors, site, home):
+    """List the links into this server that reach no file, or no place in their page."""
+    for link in set(links):
+        if urlsplit(link).netloc == urlsplit(home).netloc:
+            address, anchor = map(unquote, urldefrag(link))
+            path = address.removeprefix(home).partition("?")[0]
+            lost = anchor and path in anchors and anchor not in anchors[path]
+            if lost or not (site / path).is_file():
+                yield f"broken link: {link}"
+
+
+def inspect(paths, browser, site, home):
+    """Visit pages at phone width with every fold open, and list their faults."""
+    faults, links, anchors = {}, {}, {}
+    with open_tab(browser, home, PHONE) as (tab, while_loading):
+        for path in paths:
+            tab.goto(path)
+            found = tab.evaluate(INSPECT)
+            faults[path] = while_loading + found["faults"]
+            links[path], anchors[path] = found["links"], set(found["anchors"])
+            while_loading.clear()
+    for path in paths:
+        faults[path] += broken_links(links[path], anchors, site, home)
+    return [f"{path}: {fault}" for path in paths for fault in faults[path]]
+
+
+def test_no_page_has_a_fault(browser, site, home):
+    pages = {path.relative_to(site) for path in site.rglob("*.html")}
+    assert pages > {
+        nb.relative_to(ROOT).with_suffix(".html") for nb in published_notebooks()
+    }
+    # The theme's templates are no pages, and index.html only redirects.
+    paths = [page.as_posix() for page in sorted(pages) if page.parts[0] != "_static"]
+    paths.remove("index.html")
+    faults = inspect(paths, browser, site, home)
+    assert not faults, "\n".join(faults)
+
+
+def test_each_kind_of_fault_is_noticed(browser, site, home):
+    # Under another name, our own server counts as outside.
+    outside = home.replace("127.0.0.1", "localhost")
+    planted = [
+        (r"formula error: Double exponent", r'<p class="math">\(x^2^3\)</p>'),
+        (r"formula error: \nonsense", r'<p class="math">\(\nonsense\)</p>'),
+        (r"raw TeX: $\alpha$", r"<p>$\alpha$</p>"),
+        ("leaked directive: #|", '<div class="cell"><pre>#| export</pre></div>'),
+        ("leaked directive: {eq}", "<p>{eq}<code>eq-step</code></p>"),
+        ("broken link: lost", '<span class="xref myst">lost</span>'),
+        (f"broken link: {home}nbs/absent.html", '<a href="absent.html">a</a>'),
+        (f"broken link: {home}nbs/planted.html#absent", '<a href="#absent">a</a>'),
+        ("broken image: gone", '<img src="absent.png" alt="gone">'),
+        (
+            f"missing file: {home}nbs/absent.css",
+            '<link rel="stylesheet" href="absent.css">',
+        ),
+        ("no alternative text", '<img src="../_static/favicon.svg">'),
+        (f"outside request: {outside}", f'<script src="{outside}a.js"></script>'),
+        ("script error", "<script>absent()</script>"),
+        ("warning: a.py", '<p class="cell_output">a.py:1: UserWarning: oh</p>'),
+        ("traceback", '<p class="cell_output">Traceback (most recent call last)</p>'),
+        ("scrolls sideways", '<p style="width: 2000px">wide</p>'),
+    ]
+    html = (site / "nbs" / "index.html").read_text(encoding="utf-8")
+    extra = "".join(markup for _, markup in planted)
+    extra += '<script src="../_static/mathjax/tex-chtml.js"></script>' * (
+        "tex-chtml" not in html
+    )
+    page = site / "nbs" / "planted.html"
+    page.write_text(html.replace("</article>", f"{extra}</article>"), encoding="utf-8")
+    try:
+        report = "\n".join(inspect(["nbs/planted.html"], browser, site, home))
+    finally:
+        page.unlink()
+    assert [fault for fault, _ in planted if fault not in report] == []
+
+
+def test_search_finds_label_propagation(tab):
+    tab.goto("nbs/index.html")
+    tab.locator(".search-button__button:visible").first.click()
+    tab.keyboard.type("label propagation\n")
+    tab.locator("#search-results").get_by_role(
+        "link", name="LP: label propagation"
+    ).first.click()
+    expect(tab).to_have_url(re.compile("enhancement/lp.html"))
+
+
+@pytest.mark.parametrize(
+    ("path", "label"),
+    [
+        ("scores/softmax", "temperature T"),
+        ("enhancement/lp", "step t"),
+        ("enhancement/glle", "smoothness λ"),
+    ],
+)
+def test_a_slider_changes_its_figure(tab, path, label):
+    tab.goto(f"nbs/{path}.html")
+    slider = tab.get_by_role("slider", name=label)
+    slider.focus()
+    box = tab.locator(".slider").first
+    n_stops = int(slider.get_attribute("max")) + 1
+    pictures, values = set(), set()
+    for key in ["Home", *["ArrowRight"] * (n_stops - 1)]:
+        tab.keyboard.press(key)
+        pictures.add(box.locator("img:visible").get_attribute("src"))
+        values.add(box.locator("output").inner_text())
+    assert len(pictures) == len(values) == n_stops > 5
+
+
+def test_the_chapter_list_opens_on_a_phone(tab):
+    tab.set_viewport_size(PHONE)
+    tab.goto("")
+    tab.wait_for_url("nbs/index.html")
+    chapter = tab.locator(".bd-sidebar-primary a[href$='scores/softmax.html']")
+    expect(chapter).not_to_be_in_viewport()
+    tab.locator(".primary-toggle:visible").click()
+    expect(chapter).to_be_in_viewport()
+    chapter.click()
+    expect(tab).to_have_url(re.compile("scores/softmax.html"))
+
+
+def test_the_downloaded_notebook_runs_in_an_empty_folder(tab, tmp_path, monkeypatch):
+    tab.goto("nbs/scores/softmax.html")
+    tab.get_by_role("button", name="Download this page").click()
+    with tab.expect_download() as download:
+        tab.locator(".btn-download-source-button").click()
+    name = download.value.suggested_filename
+    download.value.save_as(tmp_path / name)
+    monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")
+    command = [sys.executable, "-m", "jupyter", "execute", "--inplace", name]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert "data:image/webp" in (tmp_path / "softmax.ipynb").read_text(encoding="utf-8")
+
+
+def test_each_download_is_the_notebook_as_written(site):
+    for path in published_notebooks():
+        download = site / "_sources" / path.relative_to(ROOT)
+        assert download.read_bytes() == path.read_bytes()
