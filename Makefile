@@ -8,7 +8,7 @@ PEERS ?= .venv-peers
 export PATH := $(BIN):$(PATH)
 export PYTHONPATH := $(CURDIR)
 
-.PHONY: book test quick lint edit chapter export mutations results bench picture data lab lock clean
+.PHONY: book test quick lint edit chapter export mutations results bench picture data lab links lock clean
 
 book: $(READY)
 	$(BIN)/python -m tools.book
@@ -36,6 +36,9 @@ chapter: export
 
 mutations: $(READY)
 	$(BIN)/python -m tools.mutations $(NB)
+
+links: $(READY)
+	$(BIN)/python -m tools.book --links
 
 results: $(READY)
 	$(BIN)/python -m tools.results $(NB)

@@ -2,6 +2,7 @@
 
 With no argument, every chapter runs from a clean start and any warning is an error.
 With notebook names, only those run, and the pages go to ``_build/preview``.
+With ``--links``, nothing runs, and the links to other sites are checked.
 """
 
 import os
@@ -9,6 +10,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from joblib import cpu_count
 from jupyter_book.sphinx import REDIRECT_TEXT, build_sphinx
 
 from tools.notebooks import ROOT, find_notebook
@@ -35,6 +37,7 @@ def build(root: Path, run_only: list[str]) -> bool:
         quiet=bool(run_only),
         warningiserror=True,
         keep_going=True,
+        jobs=cpu_count(),
     )
     if isinstance(failure, Exception) and failure.__cause__:
         # Sphinx names only the notebook; the cause holds the failing cell.
@@ -45,12 +48,34 @@ def build(root: Path, run_only: list[str]) -> bool:
     return not failure
 
 
+def check_links(root: Path) -> bool:
+    """Ask every outside address that the pages link to, and run no chapter."""
+    return not build_sphinx(
+        root,
+        root / "_build" / "links",
+        doctreedir=root / "_build" / ".doctrees-links",
+        noconfig=True,
+        path_config=root / "_config.yml",
+        confoverrides={
+            "external_toc_path": (root / "_toc.yml").as_posix(),
+            "latex_individualpages": False,
+            "run_only": ["no page"],
+            "linkcheck_retries": 3,
+        },
+        builder="linkcheck",
+    )
+
+
 def main(names: list[str]) -> int:
     """Build the book or the named pages, and say where they are."""
     # A kernel installed for the user must not stand in for this environment's.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     # Anything on standard error fails a page, and a slow machine would show bars there.
     os.environ["LDL_BOOK_PROGRESS"] = "0"
+    # The chapters run side by side, so each gets one thread.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    if names == ["--links"]:
+        return 0 if check_links(ROOT) else 1
     paths = [find_notebook(name) for name in names]
     succeeded = build(ROOT, [path.stem for path in paths])
     pages = [f"preview/{path.relative_to(ROOT).with_suffix('.html')}" for path in paths]

@@ -29,6 +29,7 @@ from ldl_book.internal.checks import (
     check_same_rows,
     is_auto,
 )
+from ldl_book.internal.threads import one_thread_if_small
 
 # %% ../../nbs/source/enhancers/base.ipynb #fcef6234
 def normalize_scores(scores: Array, normalize: str, temperature: float) -> Array:
@@ -121,7 +122,7 @@ class Enhancer(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         features = check_features(X, self)
         L, self.classes_ = check_labels(y)
         check_same_rows(features, L)
-        with np.errstate(under="ignore"):
+        with np.errstate(under="ignore"), one_thread_if_small(features):
             scores = rule(features, L)
             self.scores_ = scores.astype(features.dtype, copy=False)
         self.label_distributions_ = self._distributions(scores, features)

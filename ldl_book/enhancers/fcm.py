@@ -28,13 +28,12 @@ from ldl_book.internal.checks import (
     is_auto,
 )
 from ldl_book.internal.progress import progress
-from ldl_book.numerics.blocks import stack_blocks, sum_blocks
+from ldl_book.numerics.blocks import stack_blocks, stored_per_row, sum_blocks
 from ldl_book.numerics.distances import (
     Frame,
     compact,
     shuffled_rows,
     squared_distances,
-    stored_per_row,
 )
 
 # %% ../../nbs/enhancement/fcm.ipynb #8bdc2e01

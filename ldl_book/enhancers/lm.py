@@ -25,9 +25,9 @@ from ldl_book.internal.checks import (
     check_number,
     is_auto,
 )
-from ldl_book.numerics.blocks import row_blocks, stack_blocks
+from ldl_book.numerics.blocks import row_blocks, stack_blocks, stored_per_row
 from ldl_book.numerics.bounded import interior_point, kkt_residual, projected_gradient
-from ldl_book.numerics.distances import Frame, stored_per_row
+from ldl_book.numerics.distances import Frame
 from ldl_book.numerics.neighbors import nearest_neighbors, tie_ranks
 
 # %% ../../nbs/enhancement/lm.ipynb #96e0d7d1

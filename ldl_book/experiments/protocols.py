@@ -109,9 +109,9 @@ def recovery(
     store : bool or path, default=True
         The folder that keeps finished cells, so that a run resumes. True is the folder
         that ``LDL_BOOK_STORE`` names, or else one in the user's cache. False keeps and
-        reads nothing. It is only a cache: a change of parameters, data, code or package
-        versions is always computed afresh, and the folder may be deleted at any time.
-        To keep results, save the table.
+        reads nothing. It is only a cache: a change of parameters, data or package
+        versions is computed afresh, as is any cell that runs code of your own. The
+        folder may be deleted at any time. To keep results, save the table.
     download : bool, default=True
         If False, a missing data file raises `DataNotFoundError`.
 

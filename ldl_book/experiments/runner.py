@@ -14,7 +14,7 @@ import threading
 import time
 import uuid
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -25,7 +25,11 @@ from joblib import Parallel, delayed, wrap_non_picklable_objects
 from threadpoolctl import ThreadpoolController
 
 from ldl_book.datasets.download import data_folders
-from ldl_book.experiments.fingerprints import fingerprint
+from ldl_book.experiments.fingerprints import (
+    environment,
+    fingerprint,
+    modules_were_edited,
+)
 from ldl_book.internal.progress import progress
 
 # %% ../../nbs/source/experiments/runner.ipynb #4a65afb4
@@ -139,15 +143,13 @@ _PROCESS = uuid.uuid4().hex
 
 
 def _run_if_same(
-    number: int, job: Any, expected: str | None, sender: str, *data: Any
+    number: int, job: Any, built_in: bool, versions: str, sender: str, *data: Any
 ) -> tuple[int, Outcome | None]:
-    """Run one cell, unless its code here differs from that of the sending process."""
-    if sender != _PROCESS and expected is not None:
-        try:
-            if fingerprint(job) != expected:
-                return number, None
-        except TypeError:
-            return number, None
+    """Run one cell, unless its code here may differ from that of the sending process."""
+    if sender != _PROCESS and (
+        environment() != versions or (not built_in and modules_were_edited())
+    ):
+        return number, None
     return number, _run(job, data)
 
 # %% ../../nbs/source/experiments/runner.ipynb #948af3ca
@@ -160,12 +162,12 @@ def _can_travel(job: Any) -> bool:
 
 
 def _dispatch(
-    cells: dict[int, Cell], prints: dict[int, str], n_jobs: int | None
+    cells: dict[int, Cell], built_in: Container[int], versions: str, n_jobs: int | None
 ) -> Iterator[tuple[int, Outcome]]:
     """Yield the outcomes of numbered cells, as they finish."""
     calls = [
         delayed(_run_if_same)(
-            number, cell.job, prints.get(id(cell.job)), _PROCESS, *cell.data
+            number, cell.job, number in built_in, versions, _PROCESS, *cell.data
         )
         for number, cell in cells.items()
         if _can_travel(cell.job)
@@ -196,23 +198,23 @@ def run_cells(
     """Return each cell's outcome, from the store or through joblib."""
     kept = _open_store(store)
     # Many cells share a job or an array, so fingerprints are kept by the object's id.
-    prints: dict[int, str] = {}
+    prints: dict[int, str | None] = {}
+    versions = environment()
     keys, outcomes, problems = {}, {}, set()
     for number, cell in enumerate(cells):
         parts = (cell.job, *cell.data) if kept else (cell.job,)
-        try:
-            prints |= {id(p): fingerprint(p) for p in parts if id(p) not in prints}
-        except TypeError as error:
-            problems.add(f"{cell.name}: {error}")
+        prints |= {id(p): fingerprint(p) for p in parts if id(p) not in prints}
+        question = [prints[id(part)] for part in parts]
+        if None in question:
             continue
-        keys[number] = _checksum([prints[id(part)] for part in parts])
+        keys[number] = _checksum(versions, question)
         if kept and (found := kept.read(keys[number])):
             outcomes[number] = found
 
     waiting = {
         number: cell for number, cell in enumerate(cells) if number not in outcomes
     }
-    finished = _dispatch(waiting, prints, n_jobs)
+    finished = _dispatch(waiting, keys, versions, n_jobs)
     for number, outcome in progress(finished, description, len(waiting)):
         outcomes[number] = outcome
         if kept and number in keys and not outcome.error:
@@ -220,7 +222,6 @@ def run_cells(
                 kept.write(keys[number], outcome)
             except OSError as error:
                 problems.add(f"{kept.folder} cannot be written ({error.strerror})")
-    if kept:
-        for problem in sorted(problems):
-            warnings.warn(f"Some results were not stored. {problem}.", stacklevel=4)
+    for problem in sorted(problems):
+        warnings.warn(f"Some results were not stored. {problem}.", stacklevel=4)
     return [outcomes[number] for number in range(len(cells))]

@@ -90,6 +90,7 @@ def neighbor_graph(
         The Gaussian's width. "auto" is the median distance to a row's last neighbour
         (its tenth, for the full graph).
     search : {"auto", "exact", "approximate"}, default="auto"
+        Except on macOS,
         "auto" is approximate if the `fast` extra is installed and X is dense, with more
         than 20,000 rows and six features. The result is the same on every run.
 

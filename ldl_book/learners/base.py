@@ -30,6 +30,7 @@ from ldl_book.internal.checks import (
     is_class_list,
     to_dense,
 )
+from ldl_book.internal.threads import one_thread_if_small
 from ldl_book.metrics import are_positions, check_same_coding
 
 # %% ../../nbs/source/learners/base.ipynb #6fa261eb
@@ -145,7 +146,7 @@ class Learner(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         counted = votes.any(axis=1)
         if not counted.all():
             features, votes = features[np.flatnonzero(counted)], votes[counted]
-        with np.errstate(under="ignore"):
+        with np.errstate(under="ignore"), one_thread_if_small(features):
             self._fit(features, votes)
         self._fitted = True
         return self

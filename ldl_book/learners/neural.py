@@ -33,8 +33,7 @@ from ldl_book.internal.checks import (
 from ldl_book.internal.progress import progress
 from ldl_book.learners.base import Learner
 from ldl_book.learners.rows import Units, pool_copies
-from ldl_book.numerics.blocks import row_blocks
-from ldl_book.numerics.distances import stored_per_row
+from ldl_book.numerics.blocks import row_blocks, stored_per_row
 
 # %% ../../nbs/scores/neural.ipynb #1a9fe784
 class _Network:

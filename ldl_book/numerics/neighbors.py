@@ -7,6 +7,7 @@ __all__ = ['EXACT_ROWS', 'TREE_FEATURES', 'TARGET_RECALL', 'tie_ranks', 'exact_s
            'nearest_neighbors']
 
 # %% ../../nbs/appendix/neighbors.ipynb #3febe13c
+import sys
 import warnings
 from collections.abc import Callable
 from functools import cache
@@ -26,8 +27,8 @@ from ldl_book.internal.checks import (
     import_extra,
 )
 from ldl_book.internal.progress import progress
-from ldl_book.numerics.blocks import row_blocks
-from ldl_book.numerics.distances import compact, stored_per_row
+from ldl_book.numerics.blocks import row_blocks, stored_per_row
+from ldl_book.numerics.distances import compact
 
 EXACT_ROWS, TREE_FEATURES, TARGET_RECALL = 20_000, 6, 0.95
 
@@ -94,9 +95,14 @@ def recall(squares: Array, true_squares: Array) -> float:
     return float(np.mean(squares <= true_squares[:, -1:] * (1 + 1e-4)))
 
 
+_ON_MACOS = sys.platform == "darwin"
+
+
 def approximate_search(X: Array, count: int) -> Callable[[Array], tuple[Array, Array]]:
     """Build an HNSW index, and return a function like that of `exact_search`."""
     faiss = import_extra("faiss", "fast", "Approximate search")
+    if _ON_MACOS:
+        faiss.omp_set_num_threads(1)
     exact = exact_search(X, count, "brute")
     index = faiss.IndexHNSWFlat(X.shape[1], 10)
     index.hnsw.efConstruction = 24
@@ -168,6 +174,7 @@ def nearest_neighbors(
         and not sparse.issparse(X)
         and n_rows > EXACT_ROWS
         and n_features > TREE_FEATURES
+        and not _ON_MACOS
     ):
         if find_spec("faiss"):
             search = "approximate"

@@ -18,7 +18,14 @@ import yaml
 import ldl_book
 from tools import mutations
 from tools.cells import code_cells, run_cells
-from tools.notebooks import ROOT, SOURCE, all_notebooks, full_name, published_notebooks
+from tools.notebooks import (
+    ROOT,
+    SOURCE,
+    all_notebooks,
+    find_notebook,
+    full_name,
+    published_notebooks,
+)
 
 UNPUBLISHED = sorted(set(all_notebooks()) - set(published_notebooks()))
 MODULES = [

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from ldl_book import LP, SoftmaxClassifier, binarize
 from ldl_book.datasets import Dataset
@@ -129,14 +129,10 @@ def test_an_edit_of_this_package_is_a_new_cell(toy, files, monkeypatch, tmp_path
 
 
 @pytest.mark.parametrize("number", [f"0.1{digit}" for digit in "12345679"])
-def test_an_edit_of_the_users_code_is_a_new_cell(toy, files, write_enhancer, number):
+def test_the_users_code_is_never_served_stale(toy, files, write_enhancer, number):
     first = recovery(write_enhancer(), toy, n_jobs=1)
-    assert_frame_equal(
-        recovery(write_enhancer(), toy, n_jobs=1), first, check_exact=True
-    )
-    assert len(files()) == 1
     edited = recovery(write_enhancer(number), toy, n_jobs=1)
-    assert len(files()) == 2
+    assert not files() and not first.error.any()
     fresh = recovery(write_enhancer(number), toy, n_jobs=1, store=False)
     assert edited.value.equals(fresh.value)
 
@@ -145,6 +141,15 @@ def test_an_edit_of_an_installed_enhancer_is_a_new_cell(toy, write_enhancer):
     first = recovery(write_enhancer(folder="site-packages"), toy, n_jobs=1)
     second = recovery(write_enhancer("0.16", folder="site-packages"), toy, n_jobs=1)
     assert (first.value != second.value).all()
+
+
+def test_the_users_code_is_found_inside_a_pipeline_or_a_learner(
+    toy, files, write_enhancer
+):
+    recovery(make_pipeline(StandardScaler(), write_enhancer()), toy, n_jobs=1)
+    learner = make_pipeline(FunctionTransformer(lambda X: X), SoftmaxClassifier())
+    assert not prediction("LP", toy, learner=learner, n_folds=2, n_jobs=1).error.any()
+    assert not files()
 
 
 def test_closures_are_told_apart(toy):
@@ -191,10 +196,7 @@ def test_what_cannot_be_stored_is_still_returned(toy, files, tmp_path):
         with lock:
             return np.full(L.shape, 1 / 4)
 
-    with pytest.warns(
-        UserWarning, match="not stored. locked: it cannot be fingerprinted"
-    ):
-        assert recovery(locked, toy, n_jobs=1).value.notna().all()
+    assert recovery(locked, toy, n_jobs=1).value.notna().all()
     assert not files()
     (tmp_path / "file").touch()
     with pytest.warns(UserWarning, match="cannot be written"):

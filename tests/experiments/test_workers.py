@@ -64,13 +64,15 @@ def test_a_killed_run_resumes(tmp_path, monkeypatch):
             assert process.poll() is None
             time.sleep(0.05)
         process.kill()
-    assert len(os.listdir(os.environ["LDL_BOOK_STORE"])) == 4 + 2
+    assert len(os.listdir(os.environ["LDL_BOOK_STORE"])) == 4
+    stored = {path: path.read_bytes() for path in tmp_path.rglob("*.json")}
 
     resumed = runpy.run_path(str(script))["table"]
-    assert log.stat().st_size == 3 + 2, "only the unfinished folds run again"
+    assert log.stat().st_size == 3 + 4, "the user's own method runs again"
+    assert stored and all(path.read_bytes() == was for path, was in stored.items())
     monkeypatch.setenv("LDL_BOOK_STORE", str(tmp_path / "empty"))
     assert_same(resumed, runpy.run_path(str(script))["table"])
-    assert log.stat().st_size == 3 + 2 + 4 and resumed.value.notna().all()
+    assert log.stat().st_size == 3 + 4 + 4 and resumed.value.notna().all()
 
 
 @pytest.fixture
@@ -96,7 +98,7 @@ def run(toy, tmp_path):
         )
         assert set(table.method[table.error != ""]) == {"wrong"}
         assert "hasty" in set(table.method[table.warning != ""])
-        assert len(os.listdir(tmp_path / name)) == 2 * (len(methods) - 1)
+        assert len(os.listdir(tmp_path / name)) == 2 * (len(methods) - 2)
         return table
 
     return run
@@ -116,11 +118,14 @@ def test_workers_with_an_old_copy_of_a_method_are_not_believed(
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "reloaded.py").write_text(source.format(1))
     module = importlib.import_module("reloaded")
-    exec(source.format(2), vars(module))  # what a reload does to this process alone
+    recovery([module.edited], {str(n): toy["toy"] for n in range(8)}, n_jobs=2)
+    (tmp_path / "reloaded.py").write_text(source.format(22))
+    importlib.reload(module)
     with pytest.warns(UserWarning, match="other code or package versions for ..edited"):
         table = recovery(module.edited, toy, n_jobs=2)
     assert_same(table, recovery(module.edited, toy, n_jobs=1, store=False))
     del sys.modules["reloaded"]
+    get_reusable_executor(reuse=True).shutdown()
 
 
 def test_two_workers_agree_with_one(run, pool):

@@ -88,11 +88,17 @@ def test_encodings(load, encoding, names):
         ("cp1250", ["żółty", "biały"]),
     ],
 )
-def test_other_code_pages_need_the_option(load, refusal, encoding, names):
+def test_other_code_pages_need_the_option_and_are_never_misread_silently(
+    load, encoding, names
+):
     content = ("x,class\n" + "".join(f"0.5,{name}\n" for name in names)).encode(
         encoding
     )
-    assert refusal(content).options[0][0] == "encoding"
+    try:
+        said = str(load(content))
+    except ReadError as error:
+        said = str(error)
+    assert "encoding=" in said
     assert load(content, encoding=encoding).y.tolist() == names
 
 

@@ -1,3 +1,4 @@
+import sys
 import warnings
 
 import numpy as np
@@ -9,6 +10,10 @@ from ldl_book import LP, metrics, neighbor_graph
 from ldl_book.numerics import neighbors as search
 from tests.support import problem
 
+needs_faiss = pytest.mark.skipif(
+    sys.platform == "darwin", reason="the lock file leaves faiss out on macOS"
+)
+
 
 @pytest.fixture
 def sheet():
@@ -17,7 +22,9 @@ def sheet():
     return np.tanh(hidden @ rng.normal(size=(4, 16)) / 2), hidden.argmax(axis=1)
 
 
-@pytest.mark.parametrize("how", ["exact", "approximate"])
+@pytest.mark.parametrize(
+    "how", ["exact", pytest.param("approximate", marks=needs_faiss)]
+)
 @pytest.mark.parametrize("copies", [3, 300])
 def test_a_row_is_never_its_own_neighbour(how, copies):
     X = np.vstack([np.zeros((copies, 8)), problem(q=8)[0]])
@@ -42,6 +49,7 @@ def test_sparse_input_with_repeated_entries_is_left_alone():
     assert X.nnz == 4
 
 
+@needs_faiss
 def test_approximate_search_repeats_and_hardly_changes_the_answer(sheet):
     X, y = sheet
     A = neighbor_graph(X, search="approximate")
@@ -53,12 +61,14 @@ def test_approximate_search_repeats_and_hardly_changes_the_answer(sheet):
     )
 
 
+@needs_faiss
 def test_poor_recall_is_reported():
     noise = np.random.default_rng(0).normal(size=(6000, 200))
     with pytest.warns(UserWarning, match="finds only about"):
         neighbor_graph(noise, 3, search="approximate")
 
 
+@needs_faiss
 def test_large_data_switches_to_the_approximate_search(sheet, monkeypatch):
     sizes, real = [], search.approximate_search
     monkeypatch.setattr(
@@ -71,11 +81,20 @@ def test_large_data_switches_to_the_approximate_search(sheet, monkeypatch):
     assert sizes == [501]
 
 
+def test_on_macos_faiss_is_never_chosen_unasked(sheet, monkeypatch):
+    exact = neighbor_graph(sheet[0][:600]).toarray()
+    monkeypatch.setattr(search, "EXACT_ROWS", 500)
+    monkeypatch.setattr(search, "_ON_MACOS", True)
+    monkeypatch.delattr(search, "approximate_search")
+    assert_array_equal(neighbor_graph(sheet[0][:600]).toarray(), exact)
+
+
 def test_without_the_extra_it_stays_exact_and_says_so_once(sheet, monkeypatch):
     X = sheet[0][:600]
     exact = neighbor_graph(X).toarray()
     monkeypatch.setattr(search, "EXACT_ROWS", 500)
     monkeypatch.setattr(search, "find_spec", lambda name: None)
+    monkeypatch.setattr(search, "_ON_MACOS", False)
     search._suggest_faster_search.cache_clear()
     with warnings.catch_warnings(record=True, action="always") as caught:
         for _ in range(2):

@@ -22,12 +22,11 @@ from sklearn.exceptions import ConvergenceWarning
 from ldl_book.formulas.softmax import log_softmax
 from ldl_book.internal.checks import Array, Matrix, Seed, check_memory
 from ldl_book.internal.progress import progress
-from ldl_book.numerics.blocks import row_blocks
+from ldl_book.numerics.blocks import row_blocks, stored_per_row
 from ldl_book.numerics.distances import (
     Frame,
     shuffled_rows,
     squared_distances,
-    stored_per_row,
 )
 
 # %% ../../../nbs/source/enhancers/calibrated/prior.ipynb #01a64dd7
