@@ -16,7 +16,14 @@ def drop_thebe(
     ]
 
 
+def allow_parallel_reading(app: Sphinx) -> None:
+    """Vouch for the chapter numbering, which declares nothing and runs after the reading."""
+    if numbering := app.extensions.get("sphinx_multitoc_numbering"):
+        numbering.parallel_read_safe = True
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     """Register the extension."""
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("builder-inited", allow_parallel_reading)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -56,6 +56,7 @@ def count_as_large(monkeypatch):
     monkeypatch.setattr(geometry, "BLOCK_SIZE", 1000)
     for module in (solvers, bounded):
         monkeypatch.setattr(module, "CACHED_ROWS", 100)
+    monkeypatch.setattr("ldl_book.internal.threads.SMALL_ROWS", 0)
 
 
 @pytest.mark.parametrize("container", [np.array, sparse.csr_array])
