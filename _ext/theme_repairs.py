@@ -17,9 +17,10 @@ def drop_thebe(
 
 
 def allow_parallel_reading(app: Sphinx) -> None:
-    """Vouch for the chapter numbering, which declares nothing and runs after the reading."""
-    if numbering := app.extensions.get("sphinx_multitoc_numbering"):
-        numbering.parallel_read_safe = True
+    """Vouch for two extensions that declare nothing, and act only after the reading."""
+    for name in ("sphinx_multitoc_numbering", "sphinx-mathjax-offline"):
+        if name in app.extensions:
+            app.extensions[name].parallel_read_safe = True
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
