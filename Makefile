@@ -51,6 +51,7 @@ picture: $(READY)
 
 data: $(READY)
 	$(BIN)/python -c "from ldl_book import datasets; datasets.fetch_all()"
+	$(BIN)/python -c "from ldl_book.teaching import embeddings; embeddings.embed_all()"
 
 lab: $(READY)
 	$(BIN)/jupyter lab --LabApp.app_settings_dir=$(CURDIR)/tools/lab nbs

@@ -35,7 +35,13 @@ parts:
   - caption: IV. Labels as evidence
     numbered: 1
     chapters:
+      - file: nbs/evidence/prior
+      - file: nbs/evidence/votes
+      - file: nbs/evidence/ratings
+      - file: nbs/evidence/majorities
+      - file: nbs/evidence/thresholds
       - file: nbs/evidence/sharpness
+      - file: nbs/evidence/next_vote
   - caption: V. What works
     numbered: 1
     chapters:
@@ -43,6 +49,7 @@ parts:
       - file: nbs/practice/prediction
       - file: nbs/practice/diagnostics
       - file: nbs/practice/real_votes
+      - file: nbs/practice/sentences
       - file: nbs/practice/million
   - caption: Appendix
     chapters:

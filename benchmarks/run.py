@@ -1,4 +1,4 @@
-"""Rewrite the tables of timings: ``python -m benchmarks.run [SUITE ...]``.
+"""Rewrite the timings, and the comparisons with peers: ``python -m benchmarks.run [SUITE ...]``.
 
 Run it on a quiet machine, with the data present. The suites are listed in `SUITES`.
 """
@@ -17,10 +17,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.beside_cleanlab import cleanlab_issues, cleanlab_votes
 from benchmarks.measure import HERE, make_noise, make_sheet, measure, measure_and_answer
+from benchmarks.priors import prior, votes
 from ldl_book import datasets, metrics
 from ldl_book.numerics.distances import Frame
 from ldl_book.numerics.neighbors import exact_search, nearest_neighbors, recall
+from ldl_book.teaching.tables import stored_table
 
 Rows = Iterator[dict[str, Any]]
 ENHANCE = "{}.fit_transform(X, L)"
@@ -89,11 +92,18 @@ def peers() -> Rows:
 
 
 def scaling() -> Rows:
-    """Time each method on up to a million rows."""
+    """Time each method on up to a million rows, or only those named in METHODS."""
+    chosen = os.environ.get("METHODS", "").split() or list(AT_SCALE)
     for n_rows in (10_000, 30_000, 100_000, 1_000_000):
         data = make_sheet(n_rows)
         for method, call in AT_SCALE.items():
-            yield {"method": method, **measure("ldl-book", call, data, n_runs=3)}
+            if method in chosen:
+                yield {"method": method, **measure("ldl-book", call, data, n_runs=3)}
+            else:
+                stored = stored_table("speed_scaling").set_index(
+                    ["method", "rows"], drop=False
+                )
+                yield stored.loc[method, n_rows].to_dict()
 
 
 def search() -> Rows:
@@ -158,15 +168,16 @@ def describe_machine() -> str:
     return f"{os.cpu_count()} cores of {processor}; Python {platform.python_version()}, {libraries}"
 
 
-SUITES = {
-    suite.__name__: suite for suite in (peers, scaling, search, approximation, imports)
-}
+TIMED = (peers, scaling, search, approximation, imports, prior, votes)
+SUITES = {suite.__name__: suite for suite in (*TIMED, cleanlab_issues, cleanlab_votes)}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SUITES):
         sys.exit(f"Unknown suites {sorted(unknown)}. Choose from: {', '.join(SUITES)}")
     for name in sys.argv[1:] or SUITES:
-        table = pd.DataFrame(SUITES[name]()).assign(machine=describe_machine())
-        table.to_csv(
-            HERE / "results" / f"speed_{name}.csv", index=False, float_format="%.6g"
-        )
+        table, stem = pd.DataFrame(SUITES[name]()), name
+        if SUITES[name] in TIMED:
+            here = pd.Series(describe_machine(), table.index)
+            table["machine"] = table.get("machine", here).fillna(here)
+            stem = f"speed_{name}"
+        table.to_csv(HERE / "results" / f"{stem}.csv", index=False, float_format="%.6g")

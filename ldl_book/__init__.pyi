@@ -26,3 +26,4 @@ from .learners import NeighborsLearner as NeighborsLearner
 from .learners import NeuralSoftmaxClassifier as NeuralSoftmaxClassifier
 from .learners import SoftLabelClassifier as SoftLabelClassifier
 from .learners import SoftmaxClassifier as SoftmaxClassifier
+from .votes import Votes as Votes

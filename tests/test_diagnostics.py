@@ -2,15 +2,19 @@ import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
 from scipy import sparse
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.exceptions import NotFittedError
 
+from ldl_book import Votes
 from ldl_book.diagnostics import (
     ambiguous_rows,
     annotation_curve,
     compare_on_known,
+    mislabelled_rows,
     suspicious_rows,
 )
 from ldl_book.enhancers.calibrated import CalibratedEnhancer
+from ldl_book.teaching import change_labels
 
 DIAGNOSTICS = [ambiguous_rows, suspicious_rows, compare_on_known, annotation_curve]
 X = np.linspace(-1, 1, 61)
@@ -80,3 +84,27 @@ def test_results_repeat_and_need_a_fitted_enhancer(diagnostic, fitted):
 def test_bad_arguments_are_named(diagnostic, options, message, fitted):
     with pytest.raises(ValueError, match=message):
         diagnostic(fitted, **options)
+
+
+@pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
+def test_clean_labels_are_left_alone_and_changed_ones_listed(load):
+    X, right = load(return_X_y=True)
+    assert len(mislabelled_rows(CalibratedEnhancer().fit(X, right))) <= 2
+    y = change_labels(right, 0.1)
+    listed, wrong = mislabelled_rows(CalibratedEnhancer().fit(X, y)), y != right
+    assert 2 * wrong[listed.index].sum() / (len(listed) + wrong.sum()) > 0.75
+    assert listed.suspicion.is_monotonic_decreasing
+
+
+def test_many_votes_outweigh_the_features():
+    counts = 3 * np.column_stack([X < 0, X >= 0])
+    counts[[3, 8, 50]] = [[0, 1], [0, 50], [1, 0]]
+    model = CalibratedEnhancer().fit(X, Votes.from_counts(counts))
+    assert sorted(mislabelled_rows(model).index) == [3, 50]
+
+
+def test_wrong_tags_are_listed_but_a_tag_that_is_merely_rare_is_not():
+    x = np.linspace(-1, 1, 300)
+    L = np.column_stack([x < 0.3, x > -0.3, np.arange(300) % 37 == 5])
+    L[10, 1] = L[290, 0] = True
+    assert sorted(mislabelled_rows(CalibratedEnhancer().fit(x, L)).index) == [10, 290]

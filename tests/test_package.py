@@ -20,8 +20,8 @@ MODULES = [
 ]
 # Each may import only from itself and from those before it.
 LAYERS = (
-    "internal numerics metrics formulas learners enhancers baselines diagnostics "
-    "datasets files plots experiments cli teaching"
+    "internal numerics metrics votes formulas learners enhancers baselines "
+    "diagnostics datasets files plots experiments cli teaching"
 ).split()
 
 

@@ -197,6 +197,12 @@ def _choice(flag: str, choices: Sequence[str], help: str) -> Callable[..., Any]:
 )
 @_columns("--ignore", help="Columns to leave out.")
 @_columns("--id", "ids", help="Columns to copy to the result, and not to learn from.")
+@click.option(
+    "--group",
+    metavar="COLUMN",
+    help="Rows with the same value here, such as a speaker or a document, are never "
+    "used to judge each other. It is also an id.",
+)
 @_columns(
     "--feature",
     "features",
@@ -240,6 +246,7 @@ def enhance_command(
     parameters: dict[str, Any],
     labels_from: str,
     recover: bool,
+    group: str | None,
     scale: str,
     seed: int,
     ranked: bool,
@@ -258,7 +265,9 @@ def enhance_command(
     Those options can also be repeated.
     """
     file = Path(os.path.expanduser(file))
-    settings = Settings(method, parameters, labels_from, scale, seed, recover)
+    settings = Settings(method, parameters, labels_from, scale, seed, recover, group)
+    if group is not None:
+        reading["ids"] += (group,)
     try:
         settings.enhancer()
     except ValueError as error:

@@ -26,6 +26,7 @@ from ldl_book.enhancers.lm import LM
 from ldl_book.enhancers.lp import LP
 from ldl_book.files import LabeledData
 from ldl_book.files.messages import counted, listing, quote
+from ldl_book.files.request import ColumnIndex
 from ldl_book.formulas.labels import binarize
 from ldl_book.internal.checks import Array, Matrix
 
@@ -57,11 +58,17 @@ class Settings:
     scale: str = "auto"
     seed: int = 0
     recover: bool = False
+    group: str | None = None
 
     def enhancer(self) -> Any:
         """Return the method, unfitted."""
         method = METHODS[self.method]()
-        names = method.get_params().keys() - {"random_state", "labels_from", "base"}
+        names = method.get_params().keys() - {
+            "random_state",
+            "labels_from",
+            "base",
+            "prior",
+        }
         if unknown := sorted(self.parameters.keys() - names):
             raise ValueError(
                 f"The method {self.method} has no parameter {quote(unknown[0])} to set. "
@@ -96,6 +103,8 @@ def _in_file_terms(rows: Array) -> Iterator[None]:
 
     def reworded(message: object) -> str:
         text = re.sub(r"\brow (\d+)(?: of y)?", in_file, str(message))
+        text = text.replace(", or Votes.from_counts for votes", "")
+        text = text.replace(", or pass a prior of your own", "")
         return re.sub(r"labels_from='(\w+)'", r"--labels-from \1", text)
 
     try:
@@ -157,6 +166,56 @@ def _rule(data: LabeledData, settings: Settings) -> str:
     return {"classes": "vote", "tags": "tags"}.get(data.label_kind, "threshold")
 
 
+def _groups(data: LabeledData, settings: Settings, notes: list[str]) -> Array | None:
+    if settings.group is None:
+        return None
+    index = ColumnIndex(list(data.ids.columns))
+    columns = data.ids.iloc[:, index.matching(settings.group)]
+    if columns.shape[1] == 0:
+        raise ValueError(f"--group must name a column, got {quote(settings.group)}.")
+    groups = columns.groupby(list(columns), sort=False).ngroup().to_numpy(copy=True)
+    blank = np.flatnonzero((columns.map(str.strip) == "").all(axis=1))
+    groups[blank] = -1 - blank
+    count = len(np.unique(groups))
+    if count == 1:
+        raise ValueError(
+            f"Every row has the same {quote(settings.group)}, so none can be held out. "
+            "Leave out --group."
+        )
+    alone = " A row with a blank there is a group of its own." * bool(len(blank))
+    notes.append(f"Held out {count:,} groups, by {listing(columns.columns)}.{alone}")
+    return groups
+
+
+def _sharpness_note(judge: CalibratedEnhancer) -> str:
+    if judge.label_weight is not None:
+        return (
+            f"Gave each label the weight {judge.label_weight:g} against the features."
+        )
+    if judge.label_weight_ is None:
+        return (
+            "Without known rows, the sharpness is an assumption. To measure it, name "
+            "columns with votes for a few dozen rows in --known."
+        )
+    return (
+        f"A label's weight against the features, {judge.label_weight_:.2f}, is an "
+        "assumption. A second vote on about 200 random rows would replace it: name "
+        "columns with their counts in --known. Or state it, as in --set label_weight=0.5."
+    )
+
+
+def _sample_notes(judge: CalibratedEnhancer) -> list[str]:
+    n_rows, sizes = int(np.isfinite(judge.suspicion_).sum()), dict[str, int]()
+    for member in judge._prior.members:
+        sizes[member.name] = max(member.n_rows, sizes.get(member.name, 0))
+    return [
+        f"The prior's {name.removesuffix('s')} model learned from a sample of {size:,} of "
+        f"the {n_rows:,} labelled rows, chosen to include every label."
+        for name, size in sizes.items()
+        if size < n_rows
+    ]
+
+
 def _rule_note(data: LabeledData, settings: Settings) -> str:
     rule = _rule(data, settings)
     note = f"Took the hard labels to be {RULE_MEANINGS[rule]}."
@@ -195,11 +254,12 @@ def run(data: LabeledData, settings: Settings) -> Run:
     rule, by_default = _rule(data, settings), settings.method == "enhance"
     judge = method if by_default else CalibratedEnhancer(random_state=settings.seed)
     judge.set_params(labels_from=rule)
+    groups = _groups(data, settings, notes)
 
     with _in_file_terms(data.rows):
         if by_default or known is not None or settings.labels_from != "auto":
             judge.set_params(base=None if by_default else method)
-            D = judge.fit(X, y, known).label_distributions_
+            D = judge.fit(X, y, known, groups=groups).label_distributions_
             if len(judge.known_rows_) < len(D):
                 notes.append(_rule_note(data, settings))
                 if not by_default:
@@ -207,17 +267,15 @@ def run(data: LabeledData, settings: Settings) -> Run:
                         f"Adjusted the sharpness of {settings.method} to that."
                     )
                 if known is None:
-                    notes.append(
-                        "Without known rows, the sharpness is an assumption. To measure "
-                        "it, name columns with votes for a few dozen rows in --known."
-                    )
+                    notes.append(_sharpness_note(judge))
         else:
             D = method.fit_transform(X, y)
             # Its warnings concern distributions that nobody will see.
             with warnings.catch_warnings(action="ignore"):
-                judge.fit(X, y)
+                judge.fit(X, y, groups=groups)
     if not judge.uses_features_:
         notes.append("The features do not predict the labels, so no row is ranked.")
+    notes += _sample_notes(judge)
     return Run(data, settings, D, judge, notes)
 
 # %% ../../nbs/source/cli/run.ipynb #76e2501e

@@ -19,9 +19,9 @@ from ldl_book.cli.run import Run
 from ldl_book.diagnostics import (
     ambiguous_rows,
     compare_on_known,
-    suspicious_rows,
+    mislabelled_rows,
 )
-from ldl_book.enhancers.calibrated.posterior import ONE_LABEL_RULES
+from ldl_book.enhancers.calibrated.rules import ONE_LABEL_RULES
 from ldl_book.files.messages import counted, listing
 from ldl_book.internal.checks import Array
 
@@ -114,7 +114,7 @@ def rankings(run: Run, n_rows: int) -> list[Finding]:
     if not run.judge.uses_features_ or n_rows == 0:
         return []
     open_rows = ambiguous_rows(run.judge, n_rows)
-    doubted = suspicious_rows(run.judge, n_rows).query("suspicion > 0")
+    doubted = mislabelled_rows(run.judge).head(n_rows)
     return [
         rows_finding(
             run,

@@ -12,6 +12,7 @@ from ldl_book.datasets.download import (
     fetch_all,
     fetch_benchmark,
     fetch_colors,
+    fetch_sentences,
     fetch_vowels,
 )
 
@@ -22,6 +23,7 @@ __all__ = [
     "fetch_all",
     "fetch_benchmark",
     "fetch_colors",
+    "fetch_sentences",
     "fetch_vowels",
     "load_color_names",
     "load_published_results",

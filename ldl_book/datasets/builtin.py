@@ -26,7 +26,7 @@ class Dataset:
     name : str
         The data set's name.
     X : ndarray of shape (n, q)
-        The features.
+        The features; or, with shape (n,), texts.
     L : ndarray of shape (n, c)
         The logical labels, coded 0/1.
     D : ndarray of shape (n, c) or None
@@ -58,8 +58,9 @@ class Dataset:
 
     def __repr__(self) -> str:
         """Give the name and the sizes."""
-        (n, q), c = self.X.shape, self.L.shape[1]
-        return f"<Dataset {self.name}: {n} rows, {q} features, {c} labels>"
+        n, c = self.L.shape
+        features = f"{self.X.shape[1]} features" if self.X.ndim == 2 else "text"
+        return f"<Dataset {self.name}: {n} rows, {features}, {c} labels>"
 
 # %% ../../nbs/source/datasets/builtin.ipynb #d2a6fa50
 def make_surface(side: int = 51) -> Dataset:

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Array', 'Matrix', 'MatrixLike', 'Seed', 'check_number', 'check_count', 'check_choice', 'check_seed', 'is_auto',
            'check_memory', 'first_place', 'check_finite', 'check_matrix', 'check_features', 'to_dense', 'column_names',
-           'check_same_rows', 'encode_classes', 'is_class_list', 'check_labels', 'check_shares', 'check_distributions',
-           'import_extra']
+           'check_same_rows', 'class_codes', 'encode_classes', 'is_class_list', 'check_labels', 'check_shares',
+           'check_distributions', 'import_extra']
 
 # %% ../../nbs/source/internal/checks.ipynb #e0918400
 import importlib
@@ -258,8 +258,8 @@ def check_same_rows(X: Matrix, y: Array, name: str = "y") -> None:
         )
 
 
-def encode_classes(y: Any) -> tuple[Array, Array]:
-    """Turn one class per row into a 0/1 matrix, with the classes in sorted order."""
+def class_codes(y: Any) -> tuple[Array, Array]:
+    """Return a number for each row's class, and the classes in sorted order."""
     from pandas import isna
 
     if len(y) == 0:
@@ -296,8 +296,14 @@ def encode_classes(y: Any) -> tuple[Array, Array]:
             )
     shape = (len(values), len(classes))
     check_memory("y", shape, "Check that y holds classes and not row ids")
-    L = np.zeros(shape)
-    L[np.arange(len(values)), codes] = 1.0
+    return codes, classes
+
+
+def encode_classes(y: Any) -> tuple[Array, Array]:
+    """Turn one class per row into a 0/1 matrix, with the classes in sorted order."""
+    codes, classes = class_codes(y)
+    L = np.zeros((len(codes), len(classes)))
+    L[np.arange(len(codes)), codes] = 1.0
     return L, classes
 
 

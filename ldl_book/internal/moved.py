@@ -18,8 +18,11 @@ MOVED = {
     "book": ["teaching"],
     "bounded": ["numerics.bounded"],
     "checks": ["internal.checks"],
-    "enhancers.posterior": ["enhancers.calibrated.posterior"],
-    "enhancers.prior": ["enhancers.calibrated.prior"],
+    "enhancers.posterior": [
+        "enhancers.calibrated.posterior",
+        "enhancers.calibrated.rules",
+    ],
+    "enhancers.prior": ["enhancers.calibrated.prior", "numerics.descent"],
     "geometry": ["numerics.distances", "numerics.blocks"],
     "graphs": ["formulas.graphs"],
     "labels": ["formulas.labels"],

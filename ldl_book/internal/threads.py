@@ -12,7 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -46,11 +46,15 @@ def _borrowed_threads() -> Iterator[int]:
 SMALL_ROWS, SMALL_VALUES = 4000, 2**21
 
 
-def one_thread_if_small(X: Matrix) -> AbstractContextManager[object]:
+@contextmanager
+def one_thread_if_small(X: Matrix) -> Iterator[None]:
     """Hold a small fit to one thread."""
-    # Idle threads spin. On a busy machine that made such fits up to 20 times slower.
-    small = X.shape[0] <= SMALL_ROWS and X.size <= SMALL_VALUES
-    return _borrowed_threads() if small else nullcontext()
+    # Idle threads spin, which on a busy machine can slow such a fit twentyfold.
+    if X.shape[0] > SMALL_ROWS or X.size > SMALL_VALUES:
+        yield
+        return
+    with _borrowed_threads(), _libraries().select(user_api="openmp").limit(limits=1):
+        yield
 
 
 def _pooled(

@@ -229,3 +229,23 @@ def test_published_files(command, name):
     D = soft("soft.csv").select_dtypes("number").to_numpy()
     assert D.shape == (n, c) and D.min() >= 0
     assert_allclose(D.sum(axis=1), 1, atol=1e-6)
+
+
+def test_a_group_is_held_out_together_and_kept_as_an_id(command, refused, flowers):
+    beds = [f"bed {i // 6}" for i in range(30)]
+    flowers.assign(bed=beds, farm="one").to_csv("iris.csv", index=False)
+    assert "Held out 5 groups" in command(f"{IRIS} --group BED --ignore farm").stdout
+    assert soft()["bed"].tolist() == beds
+    assert_written(enhance(*parts(flowers), groups=beds, random_state=0))
+    assert "Every row has the same 'farm'" in refused(f"{IRIS} --group farm")
+    assert "No column is called 'plot'" in refused(f"{IRIS} --group plot")
+
+
+def test_the_summary_names_its_assumed_weight_and_any_sample(command, flowers):
+    said = " ".join(command(IRIS).stdout.split())
+    assert "second vote on about 200" in said and "sample" not in said
+    assert "contradict the labels None." in said
+    said = command(f"{IRIS} --set max_rows=20 --set label_weight=0.5 --report r.html")
+    assert "second vote" not in said.stdout
+    for text in (said.stdout, Path("r.html").read_text(encoding="utf-8")):
+        assert "a sample of 20 of the 30 labelled rows" in " ".join(text.split())

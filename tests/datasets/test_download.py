@@ -1,6 +1,7 @@
 import hashlib
 import io
 import socket
+import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -168,3 +169,27 @@ def test_fetch_all_gets_only_what_is_missing(server, monkeypatch):
     served["b"].locate(download=True)
     datasets.fetch_all()
     assert server.requests == ["/files/b", "/files/a"]
+
+
+def test_sentences_are_read_from_the_downloaded_archive(server, monkeypatch):
+    members = {
+        "GroundTruth": '1_1\t2.5\t"So good, naïve me\r\n1_2\t0\tUnrated\r\n2_1\t-4\tBad',
+        "anonDataRatings": "2_1\t-4\t0\t[-4, -4]\r\n1_1\t2.5\t1\t[1, 4, 4, 1, 4]\r\n",
+    }
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for name, text in members.items():
+            member = tarfile.TarInfo(
+                f"hutto_ICWSM_2014/amazonReviewSnippets_{name}.txt"
+            )
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    server.content = packed.getvalue()
+    file = file_at(server.server_port, "rated.tar.gz", server.content)
+    monkeypatch.setitem(download.FILES, "sentences", file)
+    with pytest.raises(datasets.DataNotFoundError):
+        datasets.fetch_sentences("reviews", download=False)
+    data = datasets.fetch_sentences("reviews")
+    assert data.X.tolist() == ['"So good, naïve me', "Bad"]
+    assert data.votes.tolist() == [[0, 0, 0, 0, 0, 2, 0, 0, 3], [2, *[0] * 8]]
+    assert len(server.requests) == 1

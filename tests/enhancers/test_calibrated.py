@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from ldl_book import binarize, metrics, softmax
 from ldl_book.enhancers.calibrated import CalibratedEnhancer, enhance
-from ldl_book.enhancers.calibrated.posterior import RULES
+from ldl_book.enhancers.calibrated.rules import RULES
 from ldl_book.enhancers.fcm import FCM
 from ldl_book.enhancers.lp import LP
 from ldl_book.teaching.trials import majority, one_vote

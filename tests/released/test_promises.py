@@ -19,7 +19,7 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/python.j
 PICKLES = [path for release in RELEASES for path in sorted(release.glob("*.pickle"))]
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 # These defaults were limits of the estimate, which may improve.
-FREED_DEFAULTS = {}
+FREED_DEFAULTS = {"ldl_book.CalibratedEnhancer max_rows": "None"}
 
 
 def promised(release, name):
