@@ -279,3 +279,18 @@ def test_the_books_dask_recipe_runs_on_a_local_cluster():
     model = CalibratedEnhancer().fit(sample[list("xyz")], sample["label"])
     assert list(result) == list("abc") and result.index.equals(rest.index)
     assert_allclose(result, model.posterior(rest[list("xyz")], rest["label"].tolist()))
+
+
+def test_repeated_texts_do_not_vouch_for_each_other():
+    y = np.tile(np.random.default_rng(0).integers(3, size=80), 5)
+    texts = [f"message number{i}" for i in range(80)] * 5
+    reader = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    assert not CalibratedEnhancer(prior=reader).fit(texts, y).uses_features_
+
+
+@pytest.mark.parametrize("n_groups", [2, 20])
+def test_a_row_that_every_group_has_does_not_join_them(n_groups):
+    X = np.random.default_rng(0).normal(size=(400, 10))
+    X[::20] = 0
+    y, groups = X[:, 0] > 0, np.arange(400) * n_groups // 400
+    assert accuracy(CalibratedEnhancer().fit(X, y, groups=groups), y) > 0.9

@@ -34,7 +34,7 @@ def value_of_a_vote(rule: VoteRule, prior: Array, L: Array) -> tuple[Array, Arra
 # %% ../../../nbs/evidence/next_vote.ipynb #fb2ff680
 def allocate(fall: Array, worth: Array, n_votes: int) -> Array:
     """Give out `n_votes` so that the total expected fall is the largest."""
-    # A row's k-th vote gains scale / ((worth + k - 1)(worth + k)).
+    # A row's m-th vote gains scale / ((worth + m - 1)(worth + m)).
     scale = np.maximum(fall, 1e-100) * worth * (worth + 1)
 
     def votes_above(log_gain: float) -> Array:

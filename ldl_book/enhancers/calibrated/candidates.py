@@ -29,7 +29,7 @@ from ldl_book.enhancers.calibrated.linear import (
     ridge_errors,
     tilt,
 )
-from ldl_book.enhancers.calibrated.links import Link, Targets
+from ldl_book.enhancers.calibrated.links import SOFTMAX, Link, Targets
 from ldl_book.enhancers.calibrated.stream import refined
 from ldl_book.enhancers.calibrated.views import (
     Columns,
@@ -48,7 +48,8 @@ Model = Callable[[Any], Array]
 class Candidate:
     """A model that ``fit(fold)`` trains on the `view` of `n_rows`, without that fold.
 
-    A dear one has a `trial`, which is fitted in the same way and tried first.
+    A dear one has a `trial`, which is fitted in the same way and tried first. It must
+    gain `price` times the usual least amount.
     """
 
     name: str
@@ -56,6 +57,7 @@ class Candidate:
     fit: Callable[[int], Model]
     n_rows: int
     trial: Callable[[int], Model] | None = None
+    price: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -233,6 +235,8 @@ class Offer:
             partial(self.task.classifier, boosted(), self.columns, rows, names),
             len(rows),
             partial(self.task.classifier, brief, self.columns, pilot, names),
+            # Tags take a classifier each.
+            1.0 if self.task.link is SOFTMAX else 2.0 + self.n_labels / 2,
         )
 
     def wide(self) -> Iterator[Iterator[Candidate]]:

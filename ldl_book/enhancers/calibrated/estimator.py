@@ -73,7 +73,8 @@ class CalibratedEnhancer(Enhancer):
         order is that of an ordered categorical, of the columns of counts, or else sorted.
     label_weight : float, optional
         From 0 to 1, the weight of a single vote against the prior, in place of the assumed
-        or learned one. The prior then counts as ``(1 - label_weight) / label_weight`` votes.
+        or learned one. The prior then counts as ``(1 - label_weight) / label_weight`` votes, or
+        about as many for ratings.
     base : enhancer, optional
         Another enhancer, such as ``LP()``, whose result takes the place of the updated
         prior. Without known rows, only its temperature changes. It takes no `Votes`.
@@ -165,10 +166,12 @@ class CalibratedEnhancer(Enhancer):
             which weigh by their number and may include the row's own vote.
         pred_probs : array-like of shape (n, c), optional
             Out-of-fold probabilities from your own model, which are recalibrated and
-            used as the prior. A data frame's columns are matched to the labels by name.
+            used as the prior; with fewer than 50 labelled rows, as they are. A data
+            frame's columns are matched to the labels by name.
         groups : array-like of shape (n,), optional
             Rows with the same value, such as a speaker or a document, are held out
-            together. Equal rows always are.
+            together. So are equal rows, unless they are equal by chance or would chain
+            most groups into one.
 
         Returns
         -------

@@ -126,8 +126,8 @@ def _finished(member: Member, candidate: Candidate, task: Task) -> Member:
     return replace(member, models=[*member.models, *map(candidate.fit, others)])
 
 
-def _improves(gain: float, before: float) -> bool:
-    return gain > before + max(LEAST_IMPROVEMENT * before, LEAST_EVIDENCE)
+def _improves(gain: float, before: float, price: float) -> bool:
+    return gain > before + price * max(LEAST_IMPROVEMENT * before, LEAST_EVIDENCE)
 
 
 def _those_that_pay(
@@ -139,7 +139,9 @@ def _those_that_pay(
         scores = jury.scores([member])
         if candidate.trial:
             before = jury.blend(earlier).gain
-            if not _improves(jury.blend(earlier + scores).gain, before):
+            if not _improves(
+                jury.blend(earlier + scores).gain, before, candidate.price
+            ):
                 continue
             if candidate.trial is not candidate.fit:
                 member = _begun(candidate, candidate.fit)
