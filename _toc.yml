@@ -41,6 +41,7 @@ parts:
       - file: nbs/evidence/majorities
       - file: nbs/evidence/thresholds
       - file: nbs/evidence/sharpness
+      - file: nbs/evidence/annotators
       - file: nbs/evidence/next_vote
   - caption: V. What works
     numbered: 1

@@ -17,8 +17,12 @@ def drop_thebe(
 
 
 def allow_parallel_reading(app: Sphinx) -> None:
-    """Vouch for two extensions that declare nothing, and act only after the reading."""
-    for name in ("sphinx_multitoc_numbering", "sphinx-mathjax-offline"):
+    """Vouch for extensions that declare nothing, and act only after the reading."""
+    for name in (
+        "sphinx_multitoc_numbering",
+        "sphinx-mathjax-offline",
+        "sphinx_jupyterbook_latex",
+    ):
         if name in app.extensions:
             app.extensions[name].parallel_read_safe = True
 
@@ -26,5 +30,5 @@ def allow_parallel_reading(app: Sphinx) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     """Register the extension."""
     app.connect("html-page-context", drop_thebe, priority=900)
-    app.connect("builder-inited", allow_parallel_reading)
+    app.connect("builder-inited", allow_parallel_reading, priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -9,25 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.datasets import load_digits
 
 from benchmarks.measure import HERE
-from ldl_book import CalibratedEnhancer, Votes, datasets, diagnostics
-from ldl_book.datasets.download import RemoteFile
+from ldl_book import CalibratedEnhancer, datasets, diagnostics
 from ldl_book.teaching.trials import one_vote
 from ldl_book.teaching.worth import CROWDS, N_SHUFFLES, market
 
 Rows = Iterator[dict[str, Any]]
-# Rodrigues, Pereira and Ribeiro's (2013) music genres, in a copy kept by other authors.
-MUSIC = (
-    "https://raw.githubusercontent.com/shahanaibrahimosu/end-to-end-crowdsourcing/"
-    "7653680c475ba8faa5d4a7b104b42a2a5204cef9/data/Music/"
-)
-MUSIC_FILES = {
-    "mturk_answers.csv": "07c7485ca27f7a0ab69e4dd014d329644a495e4dda498970b65ed1a173f0606a",
-    "music_genre_gold.csv": "28cd73e9bf555e5847de0b0fc4c4998264d4a272d657c452edf2c93c206bda64",
-}
 
 
 def cleanlab(task: str, labels: np.ndarray, chances: np.ndarray) -> np.ndarray:
@@ -39,24 +28,13 @@ def cleanlab(task: str, labels: np.ndarray, chances: np.ndarray) -> np.ndarray:
         return np.load(Path(name, "answer.npy"))
 
 
-def music() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the clips' features, votes and true genres."""
-    answers, clips = (
-        pd.read_csv(RemoteFile(MUSIC + name, sha256).locate(download=True))
-        for name, sha256 in MUSIC_FILES.items()
-    )
-    votes = Votes.from_table(answers, item="Input.song", label="Answer.pred_label")
-    counts = votes.counts.loc[clips.pop("id")]
-    genres = counts.columns.get_indexer(clips.pop("class"))
-    return clips.to_numpy(), counts.to_numpy(), genres
-
-
 def noisy_labels(seed: int) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
     """Yield each case's name, features, given labels and right labels."""
     rng, vowels = np.random.default_rng(seed), datasets.fetch_vowels(download=False)
     heard = one_vote(vowels.D, seed).argmax(axis=1)
     yield "vowels, one listener", vowels.X, heard, vowels.L.argmax(axis=1)
-    X, counts, genres = music()
+    music = datasets.fetch_crowd("music", download=False)
+    X, counts, genres = music.X, music.votes, music.L.argmax(axis=1)
     picks = one_vote(counts / counts.sum(axis=1, keepdims=True), seed).argmax(axis=1)
     yield "music, one vote", X, picks, genres
     yield "music, majority", X, (counts + rng.random(counts.shape)).argmax(1), genres

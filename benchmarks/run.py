@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.beside_cleanlab import cleanlab_issues, cleanlab_votes
+from benchmarks.crowds import annotators, peers_crowds
 from benchmarks.measure import HERE, make_noise, make_sheet, measure, measure_and_answer
 from benchmarks.priors import prior, votes
 from ldl_book import datasets, metrics
@@ -168,8 +169,11 @@ def describe_machine() -> str:
     return f"{os.cpu_count()} cores of {processor}; Python {platform.python_version()}, {libraries}"
 
 
-TIMED = (peers, scaling, search, approximation, imports, prior, votes)
-SUITES = {suite.__name__: suite for suite in (*TIMED, cleanlab_issues, cleanlab_votes)}
+TIMED = (peers, scaling, search, approximation, imports, prior, votes, annotators)
+SUITES = {
+    suite.__name__: suite
+    for suite in (*TIMED, cleanlab_issues, cleanlab_votes, peers_crowds)
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SUITES):

@@ -7,6 +7,7 @@ __all__ = ['Votes']
 
 # %% ../nbs/source/votes.ipynb #592b1286
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -77,6 +78,23 @@ def _tally(items: Array, labels: Array, shape: tuple[int, int]) -> sparse.csr_ar
     return sparse.csr_array((np.ones(cast.sum()), (items[cast], labels[cast])), shape)
 
 
+@dataclass(frozen=True)
+class _Ballots:
+    """Each vote's item, annotator and label, as positions, and the annotators' names."""
+
+    item: Array
+    annotator: Array
+    label: Array
+    names: "pd.Index[Any]"
+
+    def moved(self, item: Array, label: Array) -> Self:
+        """Give the votes new positions, drop those at -1, and sort the rest."""
+        kept = np.flatnonzero((item >= 0) & (label >= 0))
+        voter = item[kept].astype(np.int64) * len(self.names) + self.annotator[kept]
+        kept = kept[np.argsort(voter * (label.max(initial=0) + 1) + label[kept])]
+        return type(self)(item[kept], self.annotator[kept], label[kept], self.names)
+
+
 def _has_ids(table: Any) -> bool:
     return isinstance(table, pd.DataFrame)
 
@@ -95,10 +113,13 @@ class Votes:
     1    0    1    0
     """
 
-    def __init__(self, table: Any, labels: Any, items: Any = None) -> None:
+    def __init__(
+        self, table: Any, labels: Any, items: Any = None, ballots: Any = None
+    ) -> None:
         if not isinstance(table, sparse.csr_array):
             raise TypeError("Use Votes.from_counts, from_table or from_annotators.")
         self._table, self._labels, self._items = table, labels, items
+        self._ballots: _Ballots | None = ballots
 
     @classmethod
     def from_counts(cls, counts: Any) -> Self:
@@ -158,7 +179,8 @@ class Votes:
         item, label : str
             The columns that name what was judged, and the answer.
         annotator : str, optional
-            The column that names who answered. If someone voted on an item twice, both
+            The column that names who answered, so that `CalibratedEnhancer` can judge them.
+            Votes with no name count as one annotator's. If someone voted on an item twice, both
             votes count, with a warning.
 
         Returns
@@ -183,8 +205,9 @@ class Votes:
                 f"Row {np.argmax(rows < 0)} has no item in column {item!r}."
             )
         picks, labels = _label_codes(table[[label]])
+        ballots = None
         if annotator is not None:
-            who = pd.factorize(table[annotator])[0]
+            who, names = _sorted_codes(table[annotator], "annotators")
             cast = np.flatnonzero((who >= 0) & (picks >= 0))
             again = cast[pd.Index(who[cast] * len(items) + rows[cast]).duplicated()]
             if len(again):
@@ -194,8 +217,11 @@ class Votes:
                     f"table.drop_duplicates({[item, annotator]}).",
                     stacklevel=2,
                 )
+            if (who[picks >= 0] < 0).any():
+                names = names.astype(object).insert(len(names), None)
+            ballots = _Ballots(rows, who % len(names), picks, names).moved(rows, picks)
         counts = _tally(rows, picks, (len(items), len(labels)))
-        return cls(counts, labels, items.rename(item))
+        return cls(counts, labels, items.rename(item), ballots)
 
     @classmethod
     def from_annotators(cls, table: Any) -> Self:
@@ -205,7 +231,8 @@ class Votes:
         ----------
         table : array-like of shape (n, n_annotators)
             Each annotator's pick, or None, NaN or a blank. A data frame's index names
-            the items. Labels are sorted, unless a column is an ordered categorical.
+            the items. Labels are sorted, unless a column is an ordered categorical. If a
+            column is not one person, pass ``from_counts(votes.counts)`` on instead.
 
         Returns
         -------
@@ -218,7 +245,12 @@ class Votes:
             _check_unique(items, "item")
         codes, labels = _label_codes(picks)
         rows = np.tile(np.arange(len(picks)), picks.shape[1])
-        return cls(_tally(rows, codes, (len(picks), len(labels))), labels, items)
+        _check_unique(picks.columns, "annotator")
+        who = np.repeat(np.arange(picks.shape[1]), len(picks))
+        ballots = _Ballots(rows, who, codes, picks.columns).moved(rows, codes)
+        return cls(
+            _tally(rows, codes, (len(picks), len(labels))), labels, items, ballots
+        )
 
     @property
     def counts(self) -> pd.DataFrame:

@@ -109,3 +109,13 @@ def test_many_labels_are_cut_to_the_heaviest():
     ax = plots.before_after(L, D, max_labels=2)
     assert_allclose(cells(ax)[1], [0.5, 0.5, GAP, 0.3, 0.4])
     assert "2 of 3" in ax.get_xlabel()
+
+
+def test_confusions_show_the_labels_that_are_confused():
+    table = pd.DataFrame(np.eye(5), list("abcde"), list("abcde"))
+    table.loc["b"] = [0, 0.3, 0, 0, 0.7]
+    ax = plots.confusions(table, max_labels=2)
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["b", "e"]
+    assert ax.collections[0].get_array().tolist() == [[0.3, 0.7], [0, 1]]
+    with pytest.raises(ValueError, match="a row and a column per label"):
+        plots.confusions(table[:2])

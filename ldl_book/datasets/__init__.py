@@ -12,6 +12,7 @@ from ldl_book.datasets.download import (
     fetch_all,
     fetch_benchmark,
     fetch_colors,
+    fetch_crowd,
     fetch_sentences,
     fetch_vowels,
 )
@@ -23,6 +24,7 @@ __all__ = [
     "fetch_all",
     "fetch_benchmark",
     "fetch_colors",
+    "fetch_crowd",
     "fetch_sentences",
     "fetch_vowels",
     "load_color_names",

@@ -39,6 +39,9 @@ class Dataset:
         The counts from which `D` was computed.
     groups : ndarray of shape (n,) or None
         Rows of one group belong on the same side of a train and test split.
+    answers : DataFrame or None
+        A row per vote, where the annotators are known: the `item` as a row's position, the
+        `annotator` as a number, and the `label` as a column's position.
 
     Examples
     --------
@@ -55,6 +58,7 @@ class Dataset:
     row_names: list[str] = field(default_factory=list)
     votes: Array | None = None
     groups: Array | None = None
+    answers: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         """Give the name and the sizes."""

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BENCHMARKS', 'FILES', 'DataNotFoundError', 'data_folders', 'RemoteFile', 'fetch_benchmark', 'fetch_vowels',
-           'fetch_colors', 'fetch_sentences', 'fetch_all']
+           'fetch_colors', 'fetch_sentences', 'fetch_crowd', 'fetch_all']
 
 # %% ../../nbs/source/datasets/download.ipynb #939be629
 import hashlib
@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 import numpy as np
+import pandas as pd
 from scipy.io import loadmat
 
 from ldl_book.datasets.builtin import BASIC_TERMS, Dataset
@@ -335,6 +336,93 @@ def fetch_sentences(name: str, *, download: bool = True) -> Dataset:
         label_names=[str(rating) for rating in range(-4, 5)],
         row_names=ids,
         votes=votes,
+    )
+
+# %% ../../nbs/source/datasets/download.ipynb #f5c40c5f
+_CROWD_CHECKSUMS = {
+    "CF": "18bc4dc1780ce1f2b2f9ffedc493f4b8f9a4590a3fde8dce2e5d3367bcc8686e",
+    "CF_amt": "c44d4bf3cbf08f343072d86a10e9085ab91885a2b4bbb1d0d03eb2cd461f6c5b",
+    "SP": "a83cf48092dc61bbb8986fdb0c1a17f658ba8555bddffc9e9ca26b95d514236f",
+    "SP_amt": "fec6f3027202d33016b8b06083c83118d6d237e671b8bd4c22d0aa979e41ba0a",
+}
+_MUSIC_CHECKSUMS = {
+    "mturk_answers": "07c7485ca27f7a0ab69e4dd014d329644a495e4dda498970b65ed1a173f0606a",
+    "music_genre_gold": "28cd73e9bf555e5847de0b0fc4c4998264d4a272d657c452edf2c93c206bda64",
+}
+_CROWD_FOLDER = (
+    f"{_GITHUB}/orchidproject/active-crowd-toolkit/"
+    "2c0c194e85ca126545bd830d811ec39151bdd448/Data"
+)
+_MUSIC_FOLDER = (
+    f"{_GITHUB}/shahanaibrahimosu/end-to-end-crowdsourcing/"
+    "7653680c475ba8faa5d4a7b104b42a2a5204cef9/data/Music"
+)
+FILES |= {
+    name: RemoteFile(f"{folder}/{name}.csv", sha256)
+    for folder, sums in (
+        (_CROWD_FOLDER, _CROWD_CHECKSUMS),
+        (_MUSIC_FOLDER, _MUSIC_CHECKSUMS),
+    )
+    for name, sha256 in sums.items()
+}
+
+
+def fetch_crowd(name: str, *, download: bool = True) -> Dataset:
+    """Fetch votes whose annotators and right answers are known.
+
+    Parameters
+    ----------
+    name : {"CF", "CF_amt", "SP", "SP_amt", "music"}
+        Four sets from the ActiveCrowdToolkit, or the genres of 700 clips of music.
+    download : bool, default=True
+        If False, a missing file raises `DataNotFoundError` and nothing is downloaded.
+
+    Returns
+    -------
+    Dataset
+        `answers` has a row per vote, without an annotator's repeats, and `L` marks the right
+        answers. Only the music has features; for the others `X` has no columns.
+
+    Examples
+    --------
+    >>> fetch_crowd("music")  # doctest: +SKIP
+    <Dataset music: 700 rows, 124 features, 10 labels>
+    """
+    columns = ["annotator", "item", "label", "right"]
+    if check_choice("name", name, [*_CROWD_CHECKSUMS, "music"]) == "music":
+        table, clips = (
+            pd.read_csv(FILES[key].locate(download=download))
+            for key in _MUSIC_CHECKSUMS
+        )
+        table = table[
+            ["WorkerID", "Input.song", "Answer.pred_label", "Input.true_label"]
+        ]
+        features = clips.set_index("id").drop(columns="class")
+    else:
+        table = pd.read_csv(FILES[name].locate(download=download), header=None).iloc[
+            :, :4
+        ]
+        features = pd.DataFrame(index=table[1].unique())
+    table = table.set_axis(columns, axis=1).drop_duplicates(columns[:2])
+    labels = pd.Index(np.union1d(table["label"], table["right"]))
+    item, label = (
+        features.index.get_indexer(pd.Index(table["item"])),
+        labels.searchsorted(table["label"]),
+    )
+    L, votes = np.zeros((2, len(features), len(labels)), dtype=int)
+    L[item, labels.searchsorted(table["right"])] = 1
+    np.add.at(votes, (item, label), 1)
+    # The ids are those of real people's accounts.
+    annotator = pd.factorize(table["annotator"])[0]
+    return Dataset(
+        name,
+        features.to_numpy(np.float64),
+        L,
+        votes / votes.sum(axis=1, keepdims=True),
+        feature_names=list(features.columns),
+        label_names=[str(label) for label in labels],
+        votes=votes,
+        answers=pd.DataFrame({"item": item, "annotator": annotator, "label": label}),
     )
 
 # %% ../../nbs/source/datasets/download.ipynb #3d5b2a58

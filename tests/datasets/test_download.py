@@ -193,3 +193,12 @@ def test_sentences_are_read_from_the_downloaded_archive(server, monkeypatch):
     assert data.X.tolist() == ['"So good, naïve me', "Bad"]
     assert data.votes.tolist() == [[0, 0, 0, 0, 0, 2, 0, 0, 3], [2, *[0] * 8]]
     assert len(server.requests) == 1
+
+
+def test_a_crowd_is_numbered_and_loses_its_repeats(server, monkeypatch):
+    server.content = b"AX,70,1,1,9\nBY,70,0,1,9\nAX,70,0,1,9\nBY,5,0,0,9\n"
+    file = file_at(server.server_port, "CF.csv", server.content)
+    monkeypatch.setitem(download.FILES, "CF", file)
+    data = datasets.fetch_crowd("CF")
+    assert data.answers.to_numpy().tolist() == [[0, 0, 1], [0, 1, 0], [1, 1, 0]]
+    assert data.L.tolist() == [[0, 1], [1, 0]] and data.X.shape == (2, 0)

@@ -193,7 +193,8 @@ def test_the_three_sources_of_an_order_agree():
     words = pd.Series(pd.Categorical.from_codes(codes, scale, ordered=True))
     counts = Votes.from_counts(pd.DataFrame(np.eye(3)[codes], columns=scale))
     expected = enhance(X, 10 * codes - 10, ordered=True, random_state=0)
-    for y in (words, counts, Votes.from_annotators(words.to_frame())):
+    long = words.reset_index()
+    for y in (words, counts, Votes.from_table(long, item="index", label=0)):
         result = enhance(X, y, ordered=True, random_state=0)
         assert list(result) == scale
         assert_allclose(result, expected)

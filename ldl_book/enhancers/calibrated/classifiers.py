@@ -50,7 +50,7 @@ def _class_scores(fitted: Any, X: Any) -> Array:
     """Score the classes that a classifier saw, up to a shift of each row."""
     if hasattr(fitted, "predict_proba"):
         chances = np.asarray(fitted.predict_proba(X), dtype=np.float64)
-        return np.log(chances.clip(LEAST_CHANCE))
+        return np.asarray(np.log(chances.clip(LEAST_CHANCE)))
     margins = np.asarray(fitted.decision_function(X))
     return margins if margins.ndim == 2 else np.column_stack([-margins, margins]) / 2
 

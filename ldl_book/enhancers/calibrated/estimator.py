@@ -6,6 +6,7 @@
 __all__ = ['CalibratedEnhancer', 'enhance']
 
 # %% ../../../nbs/source/enhancers/calibrated/estimator.ipynb #2cf12c08
+import warnings
 from dataclasses import replace
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ldl_book.enhancers.base import Enhancer, warn_unreachable
 from ldl_book.enhancers.calibrated.classifiers import count_rows, seeded
+from ldl_book.enhancers.calibrated.crowd import Crowd, annotator_table, shared_items
 from ldl_book.enhancers.calibrated.evidence import Evidence, Rule
 from ldl_book.enhancers.calibrated.intervals import fit_shape, interval_ends
 from ldl_book.enhancers.calibrated.known import check_known
@@ -37,7 +39,7 @@ from ldl_book.internal.checks import (
 )
 from ldl_book.internal.threads import one_thread_if_small
 from ldl_book.numerics.blocks import row_blocks, stack_blocks
-from ldl_book.votes import Votes
+from ldl_book.votes import Votes, _Ballots
 
 # %% ../../../nbs/source/enhancers/calibrated/estimator.ipynb #ccf56b47
 class CalibratedEnhancer(Enhancer):
@@ -107,6 +109,15 @@ class CalibratedEnhancer(Enhancer):
         row that has none.
     known_rows_ : ndarray of shape (n_known,)
         The positions of the known rows.
+    consensus_ : ndarray of shape (n, c)
+        If one label is right, the chance that it is each. Set if the `Votes` name annotators.
+    annotators_ : DataFrame
+        Set with `consensus_`, and indexed by annotator. `votes` counts their votes, and
+        `shared_votes` those on items that someone else saw too. `reliability` is the chance that
+        they agree with the consensus on an item of average difficulty, with the standard error
+        `reliability_error`; NaN without shared votes. If one error is clearly commoner than their
+        accuracy explains, they take the label `mistakes` `for` another. With `ordered`, `bias` is
+        how many steps higher they rate. A low reliability may be a minority's honest view.
 
     Examples
     --------
@@ -179,7 +190,8 @@ class CalibratedEnhancer(Enhancer):
             The fitted enhancer.
         """
         # A fit that fails must not leave the previous answer looking current.
-        for name in ("label_distributions_", "n_features_in_", "feature_names_in_"):
+        stale = "label_distributions_ n_features_in_ feature_names_in_ annotators_ consensus_"
+        for name in stale.split():
             self.__dict__.pop(name, None)
         if getattr(X, "shape", ())[:1] == (0,):
             raise ValueError("X has no rows. Pass at least one.")
@@ -266,6 +278,9 @@ class CalibratedEnhancer(Enhancer):
             unseen.rows, unseen.shares, unseen.weights
         )
         D = self._model.distributions().astype(scores.dtype, copy=False)
+        self._crowd: Crowd | None = None
+        if labels.ballots and isinstance(self._model, Evidence):
+            D = self._judge_annotators(labels.ballots, self._model, D)
         D[self.known_rows_] = self._known.shares
         self.label_weight_ = None
         if isinstance(self._model, Evidence) and isinstance(self._model.rule, VoteRule):
@@ -274,6 +289,28 @@ class CalibratedEnhancer(Enhancer):
             ]
             self.label_weight_ = self._model.rule.weight_of_a_vote(sample)
         self.scores_ = self.label_distributions_ = D
+
+    def _judge_annotators(
+        self, ballots: _Ballots, evidence: Evidence, D: Array
+    ) -> Array:
+        """Set `annotators_` and `consensus_`, and return `D` improved by the names."""
+        shared, self.consensus_ = shared_items(ballots, len(D)), D.copy()
+        if not shared.any():
+            warnings.warn(
+                "No item has votes from two annotators, so a careless annotator cannot be "
+                "told from hard items. The reliabilities are NaN, and consensus_ ignores the "
+                "names. Give some items to a second annotator.",
+                stacklevel=4,
+            )
+        elif D.shape[1] > 1:
+            self._crowd, right_answers = Crowd.fit(ballots, evidence, D, shared)
+            self.consensus_ = self._crowd.consensus(right_answers, D)
+            if self.label_weight is None:
+                D = self._crowd.distributions(ballots, evidence, D, right_answers)
+        self.annotators_ = annotator_table(
+            ballots, shared, self._crowd, self.consensus_, self.classes_
+        )
+        return D
 
     def _evidence(self, purpose: str) -> Evidence:
         """Return the fitted rule with its rows, if this model has one."""
@@ -367,7 +404,11 @@ class CalibratedEnhancer(Enhancer):
         source = Source.of(self._source, self, X, pred_probs, labels, rule, reset=False)
         with np.errstate(under="ignore"):
             scores = source.scores(self._prior, labels.table.shape[0])
-            return Evidence(rule, scores, labels.table).distributions()
+            evidence = Evidence(rule, scores, labels.table)
+            D = evidence.distributions()
+            if self._crowd and labels.ballots and self.label_weight is None:
+                return self._crowd.new_rows(labels.ballots, evidence, D)
+            return D
 
     def intervals(self, level: float = 0.9) -> tuple[Array, Array]:
         """Return a credible interval for each degree, for votes and ratings.

@@ -24,7 +24,7 @@ from ldl_book.internal.checks import (
     is_class_list,
     to_dense,
 )
-from ldl_book.votes import Votes
+from ldl_book.votes import Votes, _Ballots
 
 # %% ../../../nbs/source/enhancers/calibrated/tables.ipynb #2afa8233
 def _index(table: Any) -> "pd.Index[Any] | None":
@@ -71,6 +71,7 @@ class Labels:
     classes: Array
     kind: str
     ids: "pd.Index[Any] | None" = None
+    ballots: _Ballots | None = None
 
     @classmethod
     def of(cls, y: Any, X: Any = None, ordered: bool = False) -> Self:
@@ -79,8 +80,17 @@ class Labels:
             ids = y._items if y._items is None or _index(X) is None else X.index
             table = y._table if ids is y._items else _following(y, ids)
             check_memory("y", table.shape, "Check that the labels are not ids")
+            ballots = y._ballots
+            if ballots and ids is not y._items:
+                ballots = ballots.moved(
+                    ids.get_indexer(y._items)[ballots.item], ballots.label
+                )
             return cls(
-                table.sorted_indices(), y._labels.to_numpy(copy=True), "votes", ids
+                table.sorted_indices(),
+                y._labels.to_numpy(copy=True),
+                "votes",
+                ids,
+                ballots,
             )
         if not is_class_list(y):
             L, classes = check_labels(y)
@@ -110,7 +120,11 @@ class Labels:
                 f"({_listing(classes)})."
             )
         table = sparse.csr_array(self.table @ _one_hot(places, len(classes)))
-        return replace(self, table=table.sorted_indices(), classes=classes)
+        old = self.ballots
+        ballots = old.moved(old.item, places[old.label]) if old else None
+        return replace(
+            self, table=table.sorted_indices(), classes=classes, ballots=ballots
+        )
 
     def beside(self, table: Any) -> Any:
         """Put the rows of a pandas object in the labels' order, if it has just their ids."""
