@@ -46,16 +46,23 @@ async () => {
     if (!image.alt || image.alt.includes("_images/")) report("no alternative text", name);
   }
 
+  const hasCue = (box) => {
+    const cue = (box.closest("div.math") ?? box).nextElementSibling;
+    return cue?.matches(".cue") && cue.offsetHeight;
+  };
+  for (const output of all(".cell_output pre")) {
+    const wide = output.scrollWidth > output.clientWidth + 3;
+    if (wide && !hasCue(output)) report("no cue", output.textContent);
+  }
   for (const content of all("mjx-math, .bd-article table, pre .columns")) {
     const { left, right, width } = content.getBoundingClientRect();
     let box = content.parentElement;
     while (box && getComputedStyle(box).overflowX === "visible") box = box.parentElement;
     const room = box?.getBoundingClientRect();
     if (!width || !room || (left > room.left - 3 && right < room.right + 3)) continue;
-    const cue = (box.closest("div.math") ?? box).nextElementSibling;
     const name = content.parentElement.textContent;
     if (getComputedStyle(box).overflowX !== "auto" || left < room.left - 3) report("clipped", name);
-    else if (!cue?.matches(".cue") || !cue.offsetHeight) report("no cue", name);
+    else if (!hasCue(box)) report("no cue", name);
   }
 
   const { scrollWidth, clientWidth } = document.documentElement;

@@ -169,6 +169,11 @@ def test_each_kind_of_fault_is_noticed(browser, site, home):
         ("traceback", '<p class="cell_output">Traceback (most recent call last)</p>'),
         ("clipped: cut", wide.format("hidden", "cut")),
         ("no cue: bare", wide.format("auto", "bare")),
+        (
+            "no cue: output",
+            "<style>#long + .cue { display: none !important }</style>"
+            f'<div class="cell_output"><pre id="long">{"output" * 50}</pre></div>',
+        ),
         ("scrolls sideways", '<p style="width: 2000px">wide</p>'),
     ]
     html = (site / "nbs" / "index.html").read_text(encoding="utf-8")
