@@ -22,25 +22,25 @@ from ldl_book.model.fit import Fit
 from ldl_book.model.known import Known
 
 # %% ../../nbs/practice/diagnostics.ipynb #7324f67c
-# Each featureless rival, as a function of L and one number, with that number's range.
-RIVALS: dict[str, tuple[Callable[[Array, float], Array], tuple[float, float]]] = {
+# Each baseline without features, as a function of L and one number, with that number's range.
+BASELINES: dict[str, tuple[Callable[[Array, float], Array], tuple[float, float]]] = {
     "label smoothing": (smooth_labels, (1e-4, 1.0)),
     "softmax(tL)": (lambda L, t: softmax(t * L), (0.0, 12.0)),
 }
 
 
-def tuned_rival(
+def tuned_baseline(
     name: str, L: Array, D: Array, measure: str = "kl_divergence"
 ) -> Callable[[Array], Array]:
-    """Return the rival, as a function of labels, that is best on the true `D` of `L`."""
-    rival, bounds = RIVALS[name]
+    """Return the baseline, as a function of labels, that is best on the true `D` of `L`."""
+    baseline, bounds = BASELINES[name]
     sign = -1 if metrics.GREATER_IS_BETTER[measure] else 1
 
     def loss(value: float) -> float:
-        return sign * metrics.MEASURES[measure](D, rival(L, value))
+        return sign * metrics.MEASURES[measure](D, baseline(L, value))
 
     best = float(minimize_scalar(loss, bounds=bounds, method="bounded").x)
-    return lambda labels: rival(labels, best)
+    return lambda labels: baseline(labels, best)
 
 # %% ../../nbs/practice/diagnostics.ipynb #8a241515
 def _known_rows(enhancer: CalibratedEnhancer) -> Known:
@@ -88,15 +88,15 @@ def compare_on_known(
     results = {
         "enhanced": np.empty_like(D),
         "enhanced, none known": model.distributions(),
-        **{name: np.empty_like(D) for name in RIVALS},
+        **{name: np.empty_like(D) for name in BASELINES},
         "hard labels": smooth_labels(L, 0),
     }
     for fold in np.unique(folds):
         train, test = np.flatnonzero(folds != fold), folds == fold
         fitted = model.calibrate(train, D[train], known.weights[train])
         results["enhanced"][test] = fitted.take(test).distributions()
-        for name in RIVALS:
-            results[name][test] = tuned_rival(name, L[train], D[train])(L[test])
+        for name in BASELINES:
+            results[name][test] = tuned_baseline(name, L[train], D[train])(L[test])
 
     own = rel_entr(D, results["enhanced"]).sum(axis=1)
     table = {}
@@ -158,7 +158,7 @@ def annotation_curve(
     if not counts or max(counts) > most:
         raise ValueError(
             f"sizes must hold numbers up to {most}, since a third of the {len(D)} known "
-            f"rows is kept for marking; got {counts}."
+            f"rows is kept for scoring; got {counts}."
         )
     model, rng = enhancer.fit_.uncalibrated.take(known.rows), check_seed(random_state)
     scores = np.empty((check_count("n_repeats", n_repeats), len(counts)))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ldl_book import datasets, metrics
-from ldl_book.analysis.validation import tuned_rival
+from ldl_book.analysis.validation import tuned_baseline
 from ldl_book.model.estimator import CalibratedEnhancer
 from ldl_book.teaching.trials import majority, one_vote
 
@@ -46,5 +46,5 @@ def test_far_below_label_smoothing_on_real_votes(fetched, fetch, rule, ratio):
         error = metrics.kl_divergence(data.D, enhancer.label_distributions_)
     else:
         error = with_known_rows(enhancer, data.D, 50, metrics.kl_divergence)
-    smoothing = tuned_rival("label smoothing", L, data.D)(L)
+    smoothing = tuned_baseline("label smoothing", L, data.D)(L)
     assert error <= ratio * metrics.kl_divergence(data.D, smoothing)
