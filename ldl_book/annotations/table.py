@@ -25,6 +25,9 @@ class Annotations:
     If the votes are `named`, the rows are sorted by item, annotator and label. Otherwise every
     `annotator` is 0. `form` says how the caller gave the labels, and `listed_by` what lists
     and orders them. The items are `resorted` if their ids first came in another order.
+
+    If people gave sets of tags, the form is "tags". A vote is then one person's answer for one
+    item: its `label` is 0, and its set is that row of `tags`. Those rows are always sorted.
     """
 
     item: Array
@@ -35,9 +38,10 @@ class Annotations:
     label_ids: "Array | pd.Index[Any]"
     item_ids: "pd.Index[Any] | None" = None
     annotator_ids: "pd.Index[Any]" = field(default_factory=lambda: pd.Index([]))
-    form: Literal["classes", "matrix", "votes"] = "votes"
+    form: Literal["classes", "matrix", "votes", "tags"] = "votes"
     listed_by: Literal["values", "categories", "columns", "scale"] = "scale"
     resorted: bool = False
+    tags: sparse.csr_array | None = None
 
     @classmethod
     def of_votes(
@@ -70,25 +74,68 @@ class Annotations:
         """Whether the votes say who cast them."""
         return len(self.annotator_ids) > 0
 
+    @property
+    def voted(self) -> bool:
+        """Whether the labels came as `Votes`."""
+        return self.form in ("votes", "tags")
+
+    @cached_property
+    def n_votes(self) -> Array:
+        """The number of votes on each item."""
+        return np.bincount(self.item, self.count, self.n_items)
+
+    @property
+    def given(self) -> sparse.csr_array:
+        """A row for each vote, which marks its label or its tags."""
+        if self.tags is not None:
+            return self.tags
+        size = len(self.item)
+        return tally(np.arange(size), self.label, (size, self.shape[1]))
+
+    def counts_by(self, group: Array, size: int) -> sparse.csr_array:
+        """Count each label's votes in each of `size` groups, given each vote's `group`."""
+        if self.tags is None:
+            return tally(group, self.label, (size, self.shape[1]), self.count)
+        sets = self.tags.tocoo()
+        count = self.count[sets.row] * sets.data
+        return tally(group[sets.row], sets.col, (size, self.shape[1]), count)
+
     @cached_property
     def counts(self) -> sparse.csr_array:
         """The votes of each item for each label."""
-        return tally(self.item, self.label, self.shape, self.count)
+        return self.counts_by(self.item, self.n_items)
+
+    @cached_property
+    def totals(self) -> sparse.csr_array:
+        """The counts; for sets of tags, with the number of votes as a further column."""
+        if self.tags is None:
+            return self.counts
+        n_votes = sparse.csr_array(self.n_votes[:, None])
+        return sparse.csr_array(sparse.hstack([self.counts, n_votes]))
 
     def take(self, rows: Array) -> Self:
         """Keep some of the table's rows, and all the ids."""
         columns = ("item", "annotator", "label", "count")
-        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+        kept = {name: getattr(self, name)[rows] for name in columns}
+        return replace(
+            self, **kept, tags=None if self.tags is None else self.tags[rows]
+        )
 
     def moved(
         self, items: Array | None = None, labels: Array | None = None, **ids: Any
     ) -> Self:
         """Give the items or the labels new positions, or -1 to drop them, and new `ids`."""
         item = self.item if items is None else items[self.item]
-        label = self.label if labels is None else labels[self.label]
+        label = self.label
+        if labels is not None and self.tags is None:
+            label = labels[label]
+        elif labels is not None:
+            sets, c = self.given.tocoo(), len(ids.get("label_ids", labels))
+            ids["tags"] = tally(sets.row, labels[sets.col], (len(item), c), sets.data)
         kept = np.flatnonzero((item >= 0) & (label >= 0))
         table = replace(self, item=item, label=label, **ids)
-        if table.named:
-            voter = item.astype(np.int64) * len(table.annotator_ids) + self.annotator
+        if table.named or table.tags is not None:
+            size = max(len(table.annotator_ids), 1)
+            voter = item.astype(np.int64) * size + self.annotator
             kept = kept[np.argsort((voter * len(table.label_ids) + label)[kept])]
         return table.take(kept)

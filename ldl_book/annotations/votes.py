@@ -12,84 +12,39 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ldl_book.annotations.labels import usual_labels
+from ldl_book.annotations.codes import check_unique, label_codes, sorted_codes
 from ldl_book.annotations.table import Annotations
+from ldl_book.annotations.tags import holds_lists, joined_rows, tag_sets, yes_or_no
 from ldl_book.internal.checks import Array, check_matrix, to_dense
 from ldl_book.internal.frames import as_pandas, refuse_long
 from ldl_book.internal.migrations import migrate_votes
 from ldl_book.internal.state import Stored
 
 # %% ../../nbs/source/annotations/votes.ipynb #ff28c122
-def _check_unique(names: "pd.Index[Any]", what: str) -> None:
-    if names.has_duplicates:
-        repeated = names[names.duplicated()].tolist()[0]
-        raise ValueError(
-            f"The {what} {repeated!r} occurs twice. Give each its own name."
-        )
+def _voters(
+    table: pd.DataFrame, item: Any, annotator: Any, cast: Array
+) -> tuple[Array, Array | None, dict[str, Any]]:
+    """Code each row's item and annotator, and give the fields of `Annotations` that name them."""
+    rows, items = sorted_codes(table[item], "items")
+    if (rows < 0).any():
+        raise ValueError(f"Row {np.argmax(rows < 0)} has no item in column {item!r}.")
+    who, names = None, pd.Index([])
+    if annotator is not None:
+        who, names = sorted_codes(table[annotator], "annotators")
+        if (who[cast] < 0).any():
+            names = pd.Index([*names, None], dtype=object, tupleize_cols=False)
+        who = who % max(len(names), 1)
+    resorted = bool((np.diff(pd.unique(rows)) < 0).any())
+    ids = {"item_ids": items.rename(item), "annotator_ids": names}
+    return rows, who, {"n_items": len(items), **ids, "resorted": resorted}
 
 
-def _sorted_codes(values: "pd.Series[Any]", what: str) -> tuple[Array, "pd.Index[Any]"]:
-    """Code the distinct values in sorted order, and gaps as -1."""
-    try:
-        codes, names = pd.factorize(values)
-        if isinstance(names, pd.CategoricalIndex):
-            names = pd.Index(names.tolist())
-        order = names.argsort()
-    except TypeError:
-        raise ValueError(
-            f"The {what} mix text and numbers, or hold lists. Convert them to one type."
-        ) from None
-    return np.append(order.argsort(), -1)[codes], names[order]
-
-
-def label_codes(picks: pd.DataFrame) -> tuple[Array, "pd.Index[Any]", Any]:
-    """Code the labels in a table of picks, column after column; a gap is -1.
-
-    Also returns their names, and what lists those.
-    """
-    columns = [column for _, column in picks.items()]
-    kinds = [c.dtype for c in columns if isinstance(c.dtype, pd.CategoricalDtype)]
-    filled = [c if c.notna().any() else c.astype(object) for c in columns]
-    codes, found = _sorted_codes(pd.concat(filled, ignore_index=True), "labels")
-    sizes = np.bincount(codes + 1, minlength=len(found) + 1)[1:]
-    usual = usual_labels(dict(zip(found.tolist(), sizes, strict=True)))
-    # Categories are the caller's own list, in which every spelling is meant.
-    usual |= {
-        name: name for kind in kinds for name in kind.categories if str(name).strip()
-    }
-    labels = pd.Index(
-        [usual[label] for label in found.tolist()], dtype=object, tupleize_cols=False
-    )
-    given = list(dict.fromkeys(labels.dropna()))
-    orders = [kind.categories for kind in kinds if kind.ordered]
-    if any(not order.equals(orders[0]) for order in orders):
-        raise ValueError(
-            "The columns order their labels differently. Give them one dtype."
-        )
-    if orders:
-        names = orders[0]
-    else:
-        unused = [
-            name for kind in kinds for name in kind.categories if str(name).strip()
-        ]
-        names = _sorted_codes(pd.Series(given + unused), "labels")[1]
-        if names.dtype.kind == "f" and (np.asarray(names) % 1 == 0).all():
-            names = names.astype(int)  # gaps have turned whole numbers into floats
-    places = names.get_indexer(labels)
-    outside = np.append((places < 0) & labels.isin(given), False)[codes]
-    if outside.any():
-        column, row = divmod(int(outside.argmax()), len(picks))
-        raise ValueError(
-            f"The label {picks.iat[row, column]!r} at row {row}, column "
-            f"{picks.columns[column]!r} is not in the given order, {names.tolist()}."
-        )
-    if len(names) == 0:
-        raise ValueError("The table holds no votes.")
-    return (
-        np.append(places, -1)[codes],
-        names,
-        "scale" if orders else "categories" if kinds else "values",
-    )
+def _check_columns(table: pd.DataFrame, **roles: Any) -> None:
+    for role, name in roles.items():
+        if (name is not None or role != "annotator") and list(table).count(name) != 1:
+            raise ValueError(
+                f"{role}={name!r} must name one column of {list(table)[:12]}."
+            )
 
 
 def _has_ids(table: Any) -> bool:
@@ -99,9 +54,10 @@ def _has_ids(table: Any) -> bool:
 class Votes(Stored):
     """How many votes each item got for each label.
 
-    Make one with `from_counts`, `from_table` or `from_annotators`, and pass it as `y` to
-    `enhance` or `CalibratedEnhancer`. An item may have no votes, or thousands. Labels that differ
-    only in case, width or padding, such as "Cat" and "cat ", are one; categories are kept apart.
+    Make one with `from_counts`, `from_table`, `from_annotators` or `from_tags`, and pass it as `y`
+    to `enhance` or `CalibratedEnhancer`. An item may have no votes, or thousands. Labels that
+    differ only in case, width or padding, such as "Cat" and "cat ", are one; categories are kept
+    apart.
 
     Examples
     --------
@@ -113,7 +69,9 @@ class Votes(Stored):
 
     def __init__(self, annotations: Annotations) -> None:
         if not isinstance(annotations, Annotations):
-            raise TypeError("Use Votes.from_counts, from_table or from_annotators.")
+            raise TypeError(
+                "Use Votes.from_counts, from_table, from_annotators or from_tags."
+            )
         self.annotations = annotations
 
     _migrated = staticmethod(migrate_votes)
@@ -141,9 +99,9 @@ class Votes(Stored):
         table: sparse.csr_array = sparse.csr_array(checked).astype(np.float64)
         (n, c), items = table.shape, counts.index if _has_ids(counts) else None
         labels = pd.Index(getattr(as_pandas(counts), "columns", range(c)))
-        _check_unique(labels, "label")
+        check_unique(labels, "label")
         if items is not None:
-            _check_unique(items, "item")
+            check_unique(items, "item")
 
         rows = np.repeat(np.arange(n), np.diff(table.indptr))
         table.data[np.bincount(rows, np.isnan(table.data), n)[rows] == c] = 0
@@ -187,42 +145,73 @@ class Votes(Stored):
         Votes
         """
         table = pd.DataFrame(as_pandas(table))
-        for role, name in {
-            "item": item,
-            "label": label,
-            "annotator": annotator,
-        }.items():
-            if (name is not None or role != "annotator") and list(table).count(
-                name
-            ) != 1:
-                raise ValueError(
-                    f"{role}={name!r} must name one column of {list(table)[:12]}."
-                )
-        rows, items = _sorted_codes(table[item], "items")
-        if (rows < 0).any():
-            raise ValueError(
-                f"Row {np.argmax(rows < 0)} has no item in column {item!r}."
-            )
+        _check_columns(table, item=item, label=label, annotator=annotator)
         picks, labels, listed_by = label_codes(table[[label]])
-        who, names = None, pd.Index([])
-        if annotator is not None:
-            who, names = _sorted_codes(table[annotator], "annotators")
-            if (who[picks >= 0] < 0).any():
-                names = pd.Index([*names, None], dtype=object, tupleize_cols=False)
-            who = who % len(names)
-        ids = labels, items.rename(item), names
-        resorted = bool((np.diff(pd.unique(rows)) < 0).any())
+        rows, who, ids = _voters(table, item, annotator, picks >= 0)
         return cls(
             Annotations.of_votes(
-                rows,
-                who,
-                picks,
-                len(items),
-                *ids,
-                listed_by=listed_by,
-                resorted=resorted,
+                rows, who, picks, label_ids=labels, listed_by=listed_by, **ids
             )
         )
+
+    @classmethod
+    def from_tags(
+        cls, table: Any, *, item: Any, tags: Any, annotator: Any = None
+    ) -> Self:
+        """Take a table with a row for each person and item, and any number of tags in it.
+
+        A tag that a person left blank is a "no", and a row with no tag says that none applies.
+        So leave out the rows that were skipped. Items are sorted, as by `from_table`.
+
+        Parameters
+        ----------
+        table : DataFrame
+            The votes.
+        item : str
+            The column that names what was judged.
+        tags : str or list of str
+            One column of lists of tags, or a column of 0 and 1 for each tag. If that one column
+            holds a single tag in each row, a person's rows on an item are one vote.
+        annotator : str, optional
+            The column that names who answered, as for `from_table`. A row with neither a name
+            nor any answer, as a join leaves it, is no vote.
+
+        Returns
+        -------
+        Votes
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"photo": [1, 1, 2], "saw": [["cat", "indoor"], ["cat"], []]})
+        >>> Votes.from_tags(table, item="photo", tags="saw").counts.to_dict("list")
+        {'cat': [2, 0], 'indoor': [1, 0]}
+        """
+        table = pd.DataFrame(as_pandas(table))
+        _check_columns(table, item=item, annotator=annotator)
+        columns = list(tags) if pd.api.types.is_list_like(tags) else [tags]
+        for name in columns:
+            _check_columns(table, tags=name)
+        if item in columns or annotator in columns:
+            raise ValueError(
+                "tags includes the column of items or of annotators. Leave it out."
+            )
+        sets, labels, listed_by = tag_sets(table[columns])
+        cast = np.ones(len(table), bool)
+        if annotator is not None:
+            cast = table[[annotator, *columns]].notna().any(axis=1).to_numpy()
+        rows, who, ids = _voters(table, item, annotator, cast)
+        votes = Annotations.of_votes(
+            rows,
+            who,
+            cast - 1,
+            label_ids=labels,
+            form="tags",
+            listed_by=listed_by,
+            tags=sets,
+            **ids,
+        )
+        one_a_row = listed_by != "columns" and not holds_lists(table[columns[0]])
+        return cls(joined_rows(votes) if one_a_row else votes)
 
     @classmethod
     def from_annotators(cls, table: Any) -> Self:
@@ -246,11 +235,11 @@ class Votes(Stored):
         if picks.size == 0:
             raise ValueError("The table holds no votes.")
         if items is not None:
-            _check_unique(items, "item")
+            check_unique(items, "item")
         refuse_long(picks)
         codes, labels, listed_by = label_codes(picks)
         rows = np.tile(np.arange(len(picks)), picks.shape[1])
-        _check_unique(picks.columns, "annotator")
+        check_unique(picks.columns, "annotator")
         who = np.repeat(np.arange(picks.shape[1]), len(picks))
         ids = labels, items, picks.columns
         return cls(
@@ -266,6 +255,29 @@ class Votes(Stored):
         dense = to_dense("counts", table.counts).astype(np.int64)
         return pd.DataFrame(dense, table.item_ids, table.label_ids)
 
+    def tag(self, name: Any) -> "Votes":
+        """Return one tag of `from_tags` as a question of its own.
+
+        Parameters
+        ----------
+        name : str or int
+            The tag.
+
+        Returns
+        -------
+        Votes
+            On the same items, by the same people, with the labels "no" and "yes".
+        """
+        table = self.annotations
+        if table.tags is None or name not in table.classes.tolist():
+            found = (
+                "no tags"
+                if table.tags is None
+                else f"the tags {table.classes[:12].tolist()}"
+            )
+            raise ValueError(f"There is no tag {name!r}: these votes have {found}.")
+        return Votes(yes_or_no(table, [table.classes.tolist().index(name)]))
+
     def __len__(self) -> int:
         """Count the items."""
         return self.annotations.n_items
@@ -273,4 +285,5 @@ class Votes(Stored):
     def __repr__(self) -> str:
         """Give the sizes."""
         total, labels = int(self.annotations.count.sum()), self.annotations.shape[1]
-        return f"<Votes: {total:,} on {len(self):,} items, {labels:,} labels>"
+        kind = "labels" if self.annotations.tags is None else "tags"
+        return f"<Votes: {total:,} on {len(self):,} items, {labels:,} {kind}>"

@@ -119,6 +119,10 @@ _ORIGINS = {
         dices_350_crowdsourced.json data/dices/dices_350_crowdsourced.json
             9f9694948fc4f734220866fc6fdff397b5207058e0c4d4f9a49d5ab98702c2a4
     """,
+    "EdisonNi-hku/Disagreement_Prediction/007d0fe6d797d27860beae6498b8cf6316459d16": """
+        test_goe_positive_rnd.csv test_data/test_goe_positive_rnd.csv
+            2a5d23e5b13d5ef19623541d12805942fc16c2d35b1e17a80a6ae146234e0d48
+    """,
     "nitaytech/AltTest/18428b1f4f34ac61c4978bc180263b90111e7337": """
         cebab_aspects_human.json data/cebab_aspects/human_annotations.json
             fe1e537aadd2c1c81dd79c2defd83e27676f4992bb19f7a015bf2a26b822bea8

@@ -15,9 +15,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.tally import tally
+from ldl_book.annotations.voters import one_vote_each
 from ldl_book.internal.checks import Array
 from ldl_book.model.annotators.crowd import Crowd
-from ldl_book.model.annotators.voices import one_vote_each
 from ldl_book.model.known import Known
 from ldl_book.model.labels.base import Evidence, LabelModel
 from ldl_book.model.labels.posterior import Posterior
@@ -57,8 +57,7 @@ class Predictor:
 
     def distributions(self, logits: Array, labels: Annotations) -> Array:
         """Describe new rows, each from its own logits and labels."""
-        if labels.named:
-            labels = one_vote_each(labels, np.arange(len(labels.annotator_ids)))
+        labels = one_vote_each(labels)
         evidence = Evidence(self.label_model, logits, labels.counts)
         if self.annotator_model and labels.named:
             return self.annotator_model.describe(labels, evidence)

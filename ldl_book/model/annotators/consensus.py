@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ldl_book.annotations.table import Annotations
+from ldl_book.annotations.voters import shared_items
 from ldl_book.formulas.softmax import softmax
 from ldl_book.internal.checks import Array
 from ldl_book.model.annotators.answers import (
@@ -22,7 +23,6 @@ from ldl_book.model.annotators.answers import (
 from ldl_book.model.annotators.confusions import PairedVotes
 from ldl_book.model.annotators.gold import calibrated, gold_loss
 from ldl_book.model.annotators.leniency import annotator_effects
-from ldl_book.model.annotators.voices import shared_items
 
 # %% ../../../nbs/source/model/annotators/consensus.ipynb #e7e09a2d
 def by_camp(votes: Annotations, camps: Array) -> Annotations:

@@ -16,6 +16,7 @@ from scipy import sparse
 
 from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.tally import tally
+from ldl_book.annotations.voters import one_vote_each
 from ldl_book.formulas.softmax import softmax
 from ldl_book.internal.checks import Array
 from ldl_book.model.annotators.confusions import Confusions
@@ -27,7 +28,6 @@ from ldl_book.model.annotators.forecasts import (
 )
 from ldl_book.model.annotators.leniency import unbiased_counts
 from ldl_book.model.annotators.perspectives import Perspectives
-from ldl_book.model.annotators.voices import one_vote_each
 from ldl_book.model.labels.base import Evidence
 
 # %% ../../../nbs/source/model/annotators/crowd.ipynb #28b90770

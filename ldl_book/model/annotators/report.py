@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ldl_book.annotations.table import Annotations
+from ldl_book.annotations.voters import shared_items
 from ldl_book.internal.checks import Array
 from ldl_book.model.annotators.confusions import Confusions
 from ldl_book.model.annotators.crowd import Crowd
 from ldl_book.model.annotators.leniency import annotator_effects
-from ldl_book.model.annotators.voices import shared_items
 from ldl_book.numerics.blocks import stack_blocks
 
 # %% ../../../nbs/source/model/annotators/report.ipynb #cd4b9fcf

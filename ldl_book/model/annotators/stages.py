@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ldl_book.annotations.table import Annotations
+from ldl_book.annotations.voters import one_vote_each, shared_items
 from ldl_book.internal.checks import Array
 from ldl_book.model.annotators.camps import find_camps
 from ldl_book.model.annotators.consensus import Consensus, by_camp
@@ -20,7 +21,7 @@ from ldl_book.model.annotators.crowd import Crowd
 from ldl_book.model.annotators.leniency import biases
 from ldl_book.model.annotators.perspectives import Perspectives
 from ldl_book.model.annotators.report import annotator_table, reliabilities
-from ldl_book.model.annotators.voices import find_sources, one_vote_each, shared_items
+from ldl_book.model.annotators.voices import find_sources
 from ldl_book.model.labels.base import Evidence
 from ldl_book.model.labels.ratings import RatingModel
 

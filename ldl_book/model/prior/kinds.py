@@ -93,12 +93,12 @@ class Prior:
     ) -> Array:
         """Learn from the labels, and return each row's out-of-fold logits."""
         link, values = label_model.link, inputs.values
-        targets = link.targets(labels.counts)
+        targets = link.targets(labels.totals)
         if values is None:
             self.ensemble = Ensemble.of_frequencies(link, targets)
             return self.predict(inputs)
         with one_thread_if_small(values) if hasattr(values, "size") else nullcontext():
-            folds = Folds.deal(self._places(values, rng), labels.counts, groups, rng)
+            folds = Folds.deal(self._places(values, rng), labels.totals, groups, rng)
             folds = folds.only(self.max_rows or inputs.n_rows)
             task = Task(values, targets, link, folds, label_model.noisy)
             self.ensemble = self._ensemble(task, labels.classes, rng)
