@@ -23,7 +23,6 @@ from ldl_book.cli.output import (
     check_target,
     write_table,
 )
-from ldl_book.cli.text import beside, character_features
 from ldl_book.datasets import DataNotFoundError
 from ldl_book.datasets.samples import CROWDS
 from ldl_book.experiments.held_out_votes import BOUGHT
@@ -31,6 +30,8 @@ from ldl_book.experiments.learners import DEFAULT_LEARNERS
 from ldl_book.experiments.registry import ALL_DATASETS, ALL_METHODS, named
 from ldl_book.experiments.vote_methods import DEFAULT_VOTE_METHODS, VOTE_METHODS
 from ldl_book.files import read
+from ldl_book.files.encoder import Encoder
+from ldl_book.files.text import TextFeatures
 from ldl_book.internal.writing import replacing
 from ldl_book.metrics import ALL_MEASURES, MEASURES
 
@@ -143,8 +144,11 @@ def _with_files_read(datasets: list[Any], reading: dict[str, Any]) -> dict[str, 
             found[name] = data = read(path, **reading)
             for note in data.notes:
                 say(f"{path.name}: {note.cause}", err=True)
-            if data.texts is not None:
-                X = beside(character_features(data.texts), data.X)
+            if (texts := data.text_columns) is not None:
+                encoder = Encoder.of(
+                    data.recipe, data.X, TextFeatures.of(texts, None), True
+                )
+                X: Any = encoder.features(data.X, texts)
                 found[name] = replace(data, X=X)
     return found
 

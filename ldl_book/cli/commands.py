@@ -19,7 +19,7 @@ from typing import Any
 
 import click
 
-from ldl_book.cli.console import say
+from ldl_book.cli.console import as_flag, say
 
 # %% ../../nbs/source/cli/commands.ipynb #30091b0b
 def _describe(error: Exception) -> str:
@@ -27,6 +27,8 @@ def _describe(error: Exception) -> str:
     text = str(error)
     if isinstance(error, click.ClickException):
         text = error.format_message()
+    elif spelled := getattr(getattr(error, "message", None), "spelled", None):
+        text = spelled(as_flag)  # A ReadError, whose module is slow to load.
     elif isinstance(error, OSError) and error.filename:
         text = f"Cannot open {error.filename}: {error.strerror}."
     elif isinstance(error, OSError) and error.strerror:

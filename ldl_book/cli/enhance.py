@@ -8,8 +8,8 @@ __all__ = ['enhance_command', 'demo_command']
 # %% ../../nbs/source/cli/enhance.ipynb #bd34a16e
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from itertools import chain, combinations
+from dataclasses import fields, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,121 +17,19 @@ import click
 import numpy as np
 import pandas as pd
 
-from ldl_book.cli.console import as_flag, say
+from ldl_book.cli.delivery import Destinations
 from ldl_book.cli.options import SectionedCommand, report_option
-from ldl_book.cli.output import (
-    PATH,
-    STANDARD_OUTPUT,
-    check_fits,
-    check_table_target,
-    check_target,
-    same_file,
-    write_table,
-)
-from ldl_book.cli.run import Run, check_settings, run
+from ldl_book.cli.output import PATH, STANDARD_OUTPUT, check_fits
+from ldl_book.cli.run import check_settings, run, run_questions
 from ldl_book.cli.settings import Settings
-from ldl_book.cli.summary import (
-    Finding,
-    annotators,
-    comparison,
-    rankings,
-    rows_finding,
-    summary_lines,
-    to_annotate,
-)
-from ldl_book.cli.table import result_table
-from ldl_book.cli.text import DEFAULT_MODEL
-from ldl_book.cli.verdicts import machines, shares
+from ldl_book.cli.summary import rows_finding
 from ldl_book.datasets import load_color_names
-from ldl_book.files import LabeledData, ReadError, read
+from ldl_book.files import LabeledData, read
+from ldl_book.files.questions import asking, read_questions
 from ldl_book.files.streams import STANDARD_INPUT, is_stream, plain_name
-from ldl_book.internal.writing import replacing
+from ldl_book.files.text import DEFAULT_MODEL
 
 # %% ../../nbs/source/cli/enhance.ipynb #e5bc19d9
-@dataclass(frozen=True)
-class _Destinations:
-    """Where a run's table and report go, and how many rows each ranking lists."""
-
-    table: Path | None
-    report: Path | None
-    top: int | None = None
-    annotators: Path | None = None
-
-    def check(self, inputs: Sequence[Path] = ()) -> None:
-        """Refuse places that cannot be written, or must not be."""
-        for table in filter(None, (self.table, self.annotators)):
-            check_table_target(table, inputs)
-        if self.report:
-            check_target(self.report, (".html", ".htm"), inputs)
-        places = {
-            "table": self.table,
-            "report": self.report,
-            "annotators' table": self.annotators,
-        }
-        for (first, one), (second, other) in combinations(places.items(), 2):
-            if one and other and same_file(one, other):
-                raise ValueError(
-                    f"The {first} and the {second} are one file. Rename either."
-                )
-
-    def deliver(
-        self,
-        done: Run,
-        source: str,
-        *first: Finding,
-        numbered: bool = False,
-        ranked: bool = False,
-        quiet: bool = False,
-    ) -> None:
-        """Write the table and the report, and print the summary."""
-        closing = []
-        if self.table:
-            table = result_table(done, numbered=numbered, rankings=ranked)
-            write_table(table, self.table)
-            if self.table != STANDARD_OUTPUT:
-                closing.append(f"Wrote the soft labels to {self.table}.")
-        if self.annotators:
-            write_table(done.judge.annotators_.reset_index(), self.annotators)
-            closing.append(f"Wrote the annotators to {self.annotators}.")
-        shown = bool(self.report) or not quiet
-        scores = comparison(done) if shown else []
-        answers = [*shares(done), *machines(done)] if shown else []
-
-        def findings(usual: int, plan: bool = True) -> list[Finding]:
-            top = usual if self.top is None else self.top
-            listed = [
-                *rankings(done, top),
-                *to_annotate(done, top * plan),
-                *annotators(done, top),
-            ]
-            return [
-                *first,
-                *answers,
-                *sorted(listed, key=lambda finding: not finding.action),
-                *scores,
-            ]
-
-        if self.report:
-            # Matplotlib is slow to load, and only the report needs it.
-            from ldl_book.cli.report import report
-
-            with replacing(self.report) as file:
-                file.write(report(done, source, findings(12)).encode())
-            closing.append(f"Wrote the report to {self.report}.")
-        if not quiet:
-            lines = summary_lines(
-                done,
-                source,
-                findings(5, done.settings.vote_model or bool(done.settings.next_votes)),
-            )
-            self.tell(lines + (["", *closing] if closing else []))
-
-    def tell(self, lines: Sequence[str]) -> None:
-        """Print lines, on standard error if standard output carries the table."""
-        for line in lines:
-            say(line, err=STANDARD_OUTPUT in (self.table, self.annotators))
-
-
 def _inputs(file: Path, labels: Sequence[str], joined: Path | None) -> list[Path]:
     """List the file, and those from which its labels and features may come."""
     named = [path for name in labels for path in (file.parent / name, Path(name))]
@@ -142,8 +40,6 @@ def _inputs(file: Path, labels: Sequence[str], joined: Path | None) -> list[Path
 
 def _settings(options: dict[str, Any], embeddings: bool) -> Settings:
     """Take the settings out of the options, and leave those of `read`."""
-    options["ordered"] |= options["order"] is not None
-    options["order"] = options["order"] or ("auto" if options["ordered"] else None)
     options["model"] = options["model"] or (DEFAULT_MODEL if embeddings else None)
     settings = Settings(
         **{field.name: options.pop(field.name) for field in fields(Settings)}
@@ -167,6 +63,38 @@ def _settings(options: dict[str, Any], embeddings: bool) -> Settings:
         raise click.UsageError(str(error)) from None
     return settings
 
+
+def _read(
+    file: Path, questions: Sequence[str], orders: Sequence[str], reading: dict[str, Any]
+) -> dict[Any, LabeledData]:
+    """Read each question's labels; those of --label are the question None."""
+    if not questions:
+        return {None: read(file, order=orders[-1:], **reading)}
+    if reading["labels"]:
+        raise click.UsageError(
+            "--questions takes the place of --label. Leave out either."
+        )
+    return read_questions(file, questions, orders, **reading)
+
+
+def _suited(settings: Settings, data: LabeledData, judged: bool) -> Settings:
+    """Add what a question's labels imply; `judged` is whether its annotators are to be."""
+    ordered = data.recipe.ordered
+    wanted = (
+        data.exported,
+        data.machines is not None,
+        judged,
+        ordered,
+        settings.intervals,
+        settings.consensus,
+        settings.next_votes,
+    )
+    if data.ballots is not None and any(wanted) and not settings.recover:
+        settings = replace(settings, vote_model=True)
+    settings = replace(settings, ordered=ordered, mean=settings.mean and ordered)
+    check_settings(data, replace(settings, consensus=settings.consensus or judged))
+    return settings
+
 # %% ../../nbs/source/cli/enhance.ipynb #b2f29fda
 @click.command("enhance", cls=SectionedCommand)
 @click.argument("file", type=PATH)
@@ -179,6 +107,8 @@ def enhance_command(
     ranked: bool,
     top: int | None,
     quiet: bool,
+    questions: Sequence[str],
+    order: Sequence[str],
     **reading: Any,
 ) -> None:
     """Give each row or item of FILE a distribution over its labels.
@@ -197,36 +127,28 @@ def enhance_command(
     """  # noqa: D301 -- click keeps the lines after that mark as they are.
     file = Path(os.path.expanduser(file))
     settings = _settings(reading, embeddings)
+    orders = ["auto"] * settings.ordered + list(order)
+    if settings.mean and not orders:
+        raise click.UsageError("--mean needs ratings. Pass --ordered or --order.")
     usual = (
         STANDARD_OUTPUT
         if is_stream(file) or not file.name
         else Path(f"{plain_name(file).stem}-soft.csv")
     )
     output = output or usual
-    destinations = _Destinations(output, report, top, annotator_table)
+    destinations = Destinations(output, report, top, annotator_table)
     destinations.check(_inputs(file, reading["labels"], reading["join"]))
 
-    try:
-        data = read(file, **reading)
-    except ReadError as error:
-        raise ValueError(error.message.spelled(as_flag)) from error
-    wanted = (
-        data.exported,
-        data.machines is not None,
-        annotator_table,
-        settings.ordered,
-        settings.intervals,
-        settings.consensus,
-        settings.next_votes,
-    )
-    if data.ballots is not None and any(wanted) and not settings.recover:
-        settings = replace(settings, vote_model=True)
-    if annotator_table:
-        check_settings(data, replace(settings, consensus=True))
-    texts = chain(data.label_names, data.ids.columns, data.ids.to_numpy().flat)
-    check_fits(output, len(data.rows), len(data.label_names) + data.ids.shape[1], texts)
+    asked = {}
+    for question, data in _read(file, questions, orders, reading).items():
+        with asking(question):
+            asked[question] = data, _suited(settings, data, bool(annotator_table))
+        texts = chain(data.label_names, data.ids.columns, data.ids.to_numpy().flat)
+        check_fits(
+            output, len(data.rows), len(data.label_names) + data.ids.shape[1], texts
+        )
     destinations.deliver(
-        run(data, settings),
+        run_questions(asked),
         "standard input" if file == STANDARD_INPUT else file.name,
         # Once rows are dropped, a row's place no longer tells which it is.
         numbered=reading["missing"] == "drop",
@@ -260,7 +182,7 @@ def demo_command(output: Path | None, report: Path | None) -> None:
     A colour's features are its red, green and blue. Its hard labels are the basic
     terms in its name, so "sea green" is just green.
     """
-    destinations = _Destinations(output, report)
+    destinations = Destinations(output, report)
     destinations.check()
     colors = load_color_names()
     data = LabeledData(
@@ -276,6 +198,6 @@ def demo_command(output: Path | None, report: Path | None) -> None:
     done = replace(run(data, Settings()), notes=notes)
     examples = [colors.row_names.index(name) for name in _EXAMPLES]
     destinations.deliver(
-        done, "the XKCD colour names", rows_finding(done, "Some examples", examples)
+        [done], "the XKCD colour names", rows_finding(done, "Some examples", examples)
     )
     destinations.tell(["", "For your own data: ldl-book enhance FILE --label COLUMN"])

@@ -14,8 +14,8 @@ import click
 
 from ldl_book.cli.output import PATH
 from ldl_book.cli.settings import RULE_MEANINGS
-from ldl_book.cli.text import DEFAULT_MODEL
 from ldl_book.files.request import LABEL_KINDS, MISSING
+from ldl_book.files.text import DEFAULT_MODEL
 from ldl_book.methods import ENHANCERS
 
 # %% ../../nbs/source/cli/options.ipynb #7dc28b0e
@@ -23,7 +23,7 @@ report_option = click.option(
     "--report",
     type=PATH,
     metavar="FILE.html",
-    help="Also write a page that says what to do next.",
+    help="Also write a page that answers a project's questions, with the evidence.",
 )
 
 
@@ -87,6 +87,10 @@ _SECTIONS: dict[str, list[Callable[..., Any]]] = {
         ),
         click.option("--annotator", metavar="COLUMN", help="Who voted."),
         _columns(
+            "--questions",
+            help="In place of --label, columns that each hold a question of its own.",
+        ),
+        _columns(
             "--machine",
             help="Columns of machines' answers, or their names among the annotators.",
         ),
@@ -116,8 +120,9 @@ _SECTIONS: dict[str, list[Callable[..., Any]]] = {
         ),
         click.option(
             "--order",
+            multiple=True,
             metavar="LOW,...,HIGH",
-            help="The labels are ratings, in this order.",
+            help="The labels are ratings, in this order. For one question, NAME=LOW,...,HIGH.",
         ),
         _columns(
             "--known",
@@ -148,6 +153,7 @@ _SECTIONS: dict[str, list[Callable[..., Any]]] = {
         ),
     ],
     "Further results": [
+        click.option("--mean", is_flag=True, help="Add each row's mean rating."),
         click.option(
             "--intervals",
             type=click.FloatRange(0, 1, min_open=True, max_open=True),
@@ -176,7 +182,7 @@ _SECTIONS: dict[str, list[Callable[..., Any]]] = {
             "--rankings",
             "ranked",
             is_flag=True,
-            help="Add the columns ambiguity and suspicion to the result.",
+            help="Add ambiguity, suspicion and, for each row to correct, chance_wrong.",
         ),
         click.option(
             "--top",

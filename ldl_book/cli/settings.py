@@ -40,6 +40,7 @@ class Settings:
     consensus: bool = False
     gold: str | None = None
     next_votes: int | None = None
+    mean: bool = False
 
     def enhancer(self) -> Any:
         """Return the method, unfitted."""

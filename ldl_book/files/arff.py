@@ -21,8 +21,6 @@ from scipy import sparse
 from ldl_book.files.cells import TEXT, clean, parse_number, plain_numbers
 from ldl_book.files.messages import ReadError, check_size, listing, parsing, quote
 from ldl_book.files.request import ColumnIndex, Request, companion
-from ldl_book.files.result import LabeledData
-from ldl_book.files.roles import from_table
 from ldl_book.files.tables import Table
 from ldl_book.internal.checks import import_extra
 
@@ -221,7 +219,7 @@ def _find_labels(
     return []
 
 # %% ../../nbs/source/files/arff.ipynb #d9f5dc35
-def read_arff(text: Iterable[str], path: Path, request: Request) -> LabeledData:
+def read_arff(text: Iterable[str], path: Path, request: Request) -> Table:
     """Read the lines of an ARFF file; Mulan's XML file is sought beside `path`."""
     numbered = enumerate(map(str.strip, text), start=1)
     lines = iter([(row, line) for row, line in numbered if line and line[0] != "%"])
@@ -237,9 +235,5 @@ def read_arff(text: Iterable[str], path: Path, request: Request) -> LabeledData:
             if (is_text := table.numbers(j, request)[1]).any():
                 i = int(np.argmax(is_text))
                 raise _undeclared(table.rows[i], attributes[j], cells[i])
-    data = from_table(table, request, columns)
-    used = set(data.feature_names)
-    many = (a.name for a in attributes if a.coded and len(a.choices) > 2)
-    if coded := [name for name in many if name in used]:
-        request.note(f"Used the codes of the nominal {listing(coded)} as numbers.")
-    return data
+    request.labels = [table.names[j] for j in columns] or request.labels
+    return table

@@ -31,7 +31,6 @@ from ldl_book.files.messages import (
 )
 from ldl_book.files.request import ColumnIndex, Request, companion
 from ldl_book.files.result import LabeledData, assemble
-from ldl_book.files.roles import from_table
 from ldl_book.files.scales import in_order
 from ldl_book.files.stores import Store, load_npy
 from ldl_book.files.tables import Table
@@ -281,7 +280,7 @@ def read_arrays(store: Store, path: Path, request: Request) -> LabeledData:
     return assemble(Features(X, names, ids), labels, rows, request, known, D)
 
 
-def read_npy(array: Array, path: Path, request: Request) -> LabeledData:
+def read_npy(array: Array, path: Path, request: Request) -> Table | LabeledData:
     """Read one array, whose labels are some of its columns or another .npy file."""
     if any(map(_is_npy, request.labels)):
         options = "labels", "ignore", "order", "missing_values"
@@ -295,11 +294,11 @@ def read_npy(array: Array, path: Path, request: Request) -> LabeledData:
             raise ReadError(cause, "Save a plain matrix.")
         cells = {j: _texts(array[name]) for j, name in enumerate(names)}
         rows = np.arange(len(array)) + 1
-        return from_table(Table(names, rows, cells, decimal="."), request)
+        return Table(names, rows, cells, decimal=".")
     X = _load({path.name: lambda: array}, path.name, "features")
     if not request.labels:
         cause = "A .npy file holds one array, and does not say where the labels are."
         cure = "Name another file, as in {}, or columns counted from 1, as in {}."
         raise ReadError(cause, cure, ("labels", "y.npy"), ("labels", str(X.shape[1])))
     names, rows = [str(j + 1) for j in range(X.shape[1])], np.arange(len(X)) + 1
-    return from_table(Table(names, rows, {}, _floats(X), decimal="."), request)
+    return Table(names, rows, {}, _floats(X), decimal=".")

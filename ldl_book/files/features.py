@@ -7,7 +7,7 @@ __all__ = ['named_like_id', 'holds_sentences', 'Features', 'features_from_table'
 
 # %% ../../nbs/source/files/features.ipynb #728dd746
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from scipy import sparse
 from ldl_book.annotations.labels import usual_labels
 from ldl_book.files.cells import FLAGS, GAPS, TEXT, as_text, distinct, is_sentence
 from ldl_book.files.messages import ReadError, check_size, listing, quote
+from ldl_book.files.recipe import Recipe
 from ldl_book.files.request import Request, fold
 from ldl_book.files.structured import column_of_vectors
 from ldl_book.files.tables import Table
@@ -154,6 +155,7 @@ class Features:
     texts: Array | None = None
     pred_probs: Array | None = None
     machines: pd.DataFrame | None = None
+    recipe: Recipe = field(default_factory=Recipe)
 
 
 def features_from_table(

@@ -34,7 +34,8 @@ class Labels:
 
     For classes, `values` holds a position in `names`, and otherwise a column for each.
     `gaps` marks the rows without labels. `voters` says who cast each vote, and `in_order`
-    whether the file itself gives the order of `names`.
+    whether the file itself gives the order of `names`. If rows were gathered into items,
+    `vote_rows` has their numbers, indexed by item.
     """
 
     kind: str
@@ -43,6 +44,7 @@ class Labels:
     gaps: Array
     voters: Annotations | None = None
     in_order: bool = False
+    vote_rows: "pd.Series[int] | None" = None
 
 
 def label_matrix(n_rows: int, n_labels: int, dtype: type = np.int8) -> Array:

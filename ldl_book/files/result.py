@@ -6,7 +6,8 @@
 __all__ = ['LEADING_LABELS', 'LabeledData', 'assemble']
 
 # %% ../../nbs/source/files/result.ipynb #24b4e3cc
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from ldl_book.files.features import Features
 from ldl_book.files.labels import Labels, label_matrix
 from ldl_book.files.messages import Message, ReadError, counted, listing, quote
 from ldl_book.files.names import are_integers
+from ldl_book.files.recipe import Recipe
 from ldl_book.files.request import Request
 from ldl_book.formulas.labels import binarize
 from ldl_book.internal.checks import Array, Matrix
@@ -66,6 +68,10 @@ class LabeledData:
         The columns named by `text`, each by itself.
     exported : bool
         Whether the votes came one by one, in rows or in nested records.
+    joined : str or None
+        The name of the file of `join`, in which `rows` then counts.
+    vote_rows : Series or None
+        With `item`, the numbers of the rows that were gathered, indexed by their item's position.
 
     Examples
     --------
@@ -97,6 +103,9 @@ class LabeledData:
     machines: pd.DataFrame | None = None
     text_columns: Array | None = None
     exported: bool = False
+    joined: str | None = None
+    vote_rows: "pd.Series[int] | None" = None
+    recipe: Recipe = field(default_factory=Recipe)
 
     def __repr__(self) -> str:
         """Give the sizes and the notes."""
@@ -145,7 +154,7 @@ def _settle_gaps(
         return keep
     if gaps.any():
         which = _some(rows[gaps])
-        expected = request.exported or features.machines is not None
+        expected = request.exported or request.question or features.machines is not None
         if request.missing == "refuse" and not expected:
             cure = "Pass {} to keep such rows without it, or {} to leave them out."
             raise ReadError(f"A label is missing in {which}.", cure, fill, drop)
@@ -210,14 +219,34 @@ def assemble(
         y = np.array(names, dtype=object).astype(int if numeric else object)[y]
     texts = {name: cells[keep].astype(object) for name, cells in features.ids.items()}
     frame = pd.DataFrame(texts, index=pd.RangeIndex(len(y)), dtype=object)
-    ballots, machines = None, features.machines
+    ballots, machines, vote_rows = None, features.machines, labels.vote_rows
+    places, ids = np.where(keep, np.cumsum(keep) - 1, -1), pd.Index(names)
+    if vote_rows is not None:
+        vote_rows = vote_rows.set_axis(places[vote_rows.index])[keep[vote_rows.index]]
     if votes is not None:
-        places, ids = np.where(keep, np.cumsum(keep) - 1, -1), pd.Index(names)
         voters = labels.voters or Annotations.of_counts(labels.values, ids)
         ballots = Votes(voters.moved(places, n_items=len(y), label_ids=ids))
     if machines is not None:
         machines = machines[keep].reset_index(drop=True)
-    joined = None if parts is None else np.array(list(map("\n".join, parts)), object)
-    rest = request.notes, ballots, joined, pred_probs, machines, parts, request.exported
-    found = X, y, features.names, names, labels.kind, frame, rows[keep]
-    return LabeledData(*found, D, votes, known, *rest)
+    return LabeledData(
+        X,
+        y,
+        features.names,
+        names,
+        labels.kind,
+        frame,
+        rows[keep],
+        D=D,
+        votes=votes,
+        known=known,
+        notes=request.notes,
+        ballots=ballots,
+        texts=None if parts is None else np.array(list(map("\n".join, parts)), object),
+        pred_probs=pred_probs,
+        machines=machines,
+        text_columns=parts,
+        exported=request.exported,
+        joined=request.join and Path(request.join).name,
+        vote_rows=vote_rows,
+        recipe=replace(features.recipe, label_names=names, ordered=bool(request.order)),
+    )

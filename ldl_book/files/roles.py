@@ -7,6 +7,7 @@ __all__ = ['from_table']
 
 # %% ../../nbs/source/files/roles.ipynb #b112dbd6
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,14 @@ from ldl_book.files.items import Items
 from ldl_book.files.labels import Labels, labels_from_table
 from ldl_book.files.matching import known_from_table, probabilities
 from ldl_book.files.messages import Message, ReadError, listing, quote
-from ldl_book.files.request import ColumnIndex, Request, Roles, as_names, fold
+from ldl_book.files.request import (
+    ColumnIndex,
+    Request,
+    Roles,
+    as_names,
+    fold,
+    question_of,
+)
 from ldl_book.files.result import LabeledData, assemble
 from ldl_book.files.scales import in_order
 from ldl_book.files.tables import LABEL_NAMES, Table
@@ -90,7 +98,12 @@ def _roles(table: Table, joined: Table | None, request: Request) -> Roles:
             found += shifted or both.select(option, [pattern])
         roles[option] = list(dict.fromkeys(found))
     taken = roles.keys() - {"features", "insisted"}
-    return roles | {"others": [j for role in taken for j in roles[role]]}
+    roles["others"] = [j for role in taken for j in roles[role]]
+    for role in ("machine", "known", "pred_probs") if request.question else ():
+        owners = {j: question_of(both.names[j], request.questions) for j in roles[role]}
+        roles[role] = [j for j in owners if owners[j] == request.question]
+    table.aside |= {j for name in request.questions for j in own.named(name)}
+    return roles
 
 
 def _by_item(
@@ -139,8 +152,11 @@ def _read_labels(
         votes = votes.take(cast, columns + annotator)
     item = items.of_row[owner[cast]]
     labels, machines = count_votes(votes, roles, item, items.n, request)
-    table = _by_item(table, joined, items, roles, request) if request.item else table
-    return table, labels, machines
+    if not request.item:
+        return table, labels, machines
+    rows = pd.Series(table.rows, items.of_row).astype(int)[items.of_row >= 0]
+    labels = replace(labels, vote_rows=rows.sort_index(kind="stable"))
+    return _by_item(table, joined, items, roles, request), labels, machines
 
 
 def _spare_columns(
@@ -163,15 +179,10 @@ def _spare_columns(
 
 
 def from_table(
-    table: Table,
-    request: Request,
-    label_columns: list[int] | None = None,
-    joined: Table | None = None,
+    table: Table, request: Request, joined: Table | None = None
 ) -> LabeledData:
     """Give each column of a table its role, and read it."""
-    if label_columns:
-        request.labels = [table.names[j] for j in label_columns]
-    elif table.block is None:
+    if table.block is None:
         open_fields(table := as_tools_write(table, request), request)
     blank_tables([table, joined] if joined else [table], request)
     index, roles = ColumnIndex(table.names), _roles(table, joined, request)
@@ -205,6 +216,9 @@ def from_table(
     if not ids:
         ids = [j for j in set(spare) - set(rest) if named_like_id(table.names[j])]
     features = features_from_table(table, rest, ids, request, set(roles["insisted"]))
+    many = (table.names[j] for j in rest if len(table.levels.get(j, ())) > 2)
+    if coded := sorted(set(many).intersection(features.names)):
+        request.note(f"Used the codes of the nominal {listing(coded)} as numbers.")
     if roles["text"]:
         features.texts = np.array([table.text(j) for j in roles["text"]], object).T
     if columns := roles["pred_probs"]:

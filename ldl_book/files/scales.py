@@ -7,6 +7,7 @@ __all__ = ['in_order']
 
 # %% ../../nbs/source/files/scales.ipynb #f7e8146d
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -60,4 +61,6 @@ def in_order(labels: Labels, declared: list[str] | None, request: Request) -> La
         request.note(f"Took the labels to rise in the order {listing(scale, 12)}.")
     old = labels.voters
     voters = old.moved(labels=places, label_ids=scale) if old else None
-    return Labels("votes", scale, votes, labels.gaps, voters, in_order=True)
+    return replace(
+        labels, kind="votes", names=scale, values=votes, voters=voters, in_order=True
+    )

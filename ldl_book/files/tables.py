@@ -82,6 +82,16 @@ class Table:
         cells = {j: self.column(j)[rows] for j in columns}
         return replace(self, rows=self.rows[rows], cells=cells, block=None)
 
+    def copy(self) -> Self:
+        """Return a table with the same cells, whose columns can be added to and marked."""
+        parts = vars(self).items()
+        own = {
+            k: v.copy()
+            for k, v in parts
+            if k[0] != "_" and type(v) in (list, dict, set)
+        }
+        return replace(self, **own)
+
     def column(self, j: int) -> Array:
         """Return a column as it is held."""
         if j in self.cells:

@@ -183,7 +183,10 @@ def test_a_label_keeps_its_name_from_other_columns(command, flowers):
     flowers["species"] = ["id", "row", "suspicion"] * 10
     flowers.to_csv("iris.csv", index=False)
     command(f"{IRIS} --rankings --missing drop")
-    assert list(soft()) == "row_ id_ id row suspicion ambiguity suspicion_".split()
+    assert (
+        list(soft())
+        == "row_ id_ id row suspicion ambiguity suspicion_ chance_wrong".split()
+    )
 
 
 def test_a_pipe_gets_only_the_table(command, flowers, folder):
