@@ -120,9 +120,9 @@ _SECTIONS: dict[str, list[Callable[..., Any]]] = {
         ),
         click.option(
             "--order",
-            multiple=True,
             metavar="LOW,...,HIGH",
-            help="The labels are ratings, in this order. For one question, NAME=LOW,...,HIGH.",
+            help="The labels are ratings, in this order. With --questions, also as in "
+            '"tone=cold,warm;stars=auto".',
         ),
         _columns(
             "--known",

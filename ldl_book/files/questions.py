@@ -50,15 +50,16 @@ def _names(table: Table, request: Request) -> list[str]:
 
 
 def _orders(orders: Sequence[str], questions: list[str]) -> dict[str, list[str]]:
-    """Give each question its scale: the last that names it, or else the last that names none."""
-    index, own, shared = ColumnIndex(questions), dict[str, list[str]](), []
+    """Give each question its scale, if any. A later one overrules an earlier one."""
+    index, scales = ColumnIndex(questions), dict[str, list[str]]()
     for order in orders:
-        pattern, _, scale = order.partition("=")
-        if scale and (found := index.matching(pattern)):
-            own |= {questions[j]: [scale] for j in found}
-        else:
-            shared = [order]
-    return {question: own.get(question, shared) for question in questions}
+        parts = [part.partition("=") for part in order.split(";")]
+        if not any(scale and index.matching(name) for name, _, scale in parts):
+            parts = [("*", "=", order)]
+        for name, _, scale in parts:
+            found = index.select("questions", [name], "question")
+            scales |= {questions[j]: [scale] for j in found}
+    return {question: scales.get(question, []) for question in questions}
 
 
 def read_questions(
@@ -66,7 +67,7 @@ def read_questions(
 ) -> dict[str, LabeledData]:
     """Read each of the `questions` with the options of `read`.
 
-    Each of the `orders` is a scale, or "auto", with or without a prefix such as ``tone=``.
+    Each of the `orders` is a scale or "auto" for all, or of the form ``tone=cold,warm;stars=auto``.
     """
     request = as_request(options | {"labels": questions})
     with parsed(path, request) as (table, joined):
