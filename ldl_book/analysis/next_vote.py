@@ -22,7 +22,7 @@ from ldl_book.model.fit import Fit
 from ldl_book.model.labels.vote import VoteModel
 from ldl_book.numerics.blocks import stack_blocks
 
-# %% ../../nbs/evidence/next_vote.ipynb #676a2c21
+# %% ../../nbs/evidence/next_vote.ipynb #6b9ba4ab
 def value_of_a_vote(
     label_model: VoteModel, logits: Array, L: Array
 ) -> tuple[Array, Array]:

@@ -211,7 +211,7 @@ class VoteModel(LabelModel):
         return known - L if (known >= L).all() else known
 
     def check(self, labels: sparse.csr_array) -> None:
-        """Refuse rows with several ticks."""
+        """Refuse rows with several labels."""
         check_one_label(self.name, labels)
 
     def purities(self, counts: Array, own: Array, c: int) -> list[tuple[Array, float]]:
