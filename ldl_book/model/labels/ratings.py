@@ -30,7 +30,7 @@ def shifted(center: Array, spread: float) -> Array:
     below = ndtr(np.hypot(1, spread) * cuts - spread * POSITIONS[:, None, None])
     return np.asarray(np.diff(below, prepend=0, append=1))
 
-# %% ../../../nbs/evidence/ratings.ipynb #581e8bb6
+# %% ../../../nbs/evidence/ratings.ipynb #657394cf
 # If single ratings are all there is; `benchmarks.constants` chooses these four.
 BASE_SHARE = 0.2
 RATER_WIDTH = 3.0

@@ -67,7 +67,7 @@ def threshold_purity(counts: Array, c: int) -> Array:
 
 # %% ../../../nbs/evidence/thresholds.ipynb #9ddc6608
 class ThresholdModel(TagsModel):
-    """The leading labels are ticked, until they hold more than a half."""
+    """The leading labels are relevant, until they hold more than a half."""
 
     name = "threshold"
 
