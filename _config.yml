@@ -26,6 +26,8 @@ sphinx:
     notebook_markup: _ext
     downloads: _ext
     glossary_terms: _ext
+    lessons: _ext
+    search_ranking: _ext
     theme_repairs: _ext
   config:
     # Like "force", but the kernel stays up while a page is read, so that prose can quote it.

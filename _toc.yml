@@ -4,6 +4,7 @@ parts:
   - caption: Start
     chapters:
       - file: nbs/start/tutorial
+      - file: nbs/start/own_data
       - file: nbs/start/choosing
   - caption: I. From scores to probabilities
     numbered: 1
@@ -79,13 +80,13 @@ parts:
       - file: nbs/appendix/ranks
   - caption: Reference
     chapters:
-      - file: nbs/reference/own_data
+      - file: nbs/reference/settings
+      - file: nbs/reference/command
       - file: nbs/reference/files
       - file: nbs/reference/saving
       - file: nbs/reference/datasets
       - file: nbs/reference/paper
       - file: nbs/reference/experiments
-      - file: nbs/reference/settings
       - file: nbs/reference/api
       - file: nbs/reference/notation
       - file: nbs/reference/glossary

@@ -1,17 +1,14 @@
 """Fit docstrings that are written for `help` to the API reference."""
 
 import ast
-import inspect
 import re
 import sys
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.pycode import ModuleAnalyzer
 
-EXPORTED_FROM = re.compile(r"File to edit: (?:\.\./)+(nbs/\S+)\.ipynb")
 # Quoted code is matched first, so that it is passed over.
 ACCIDENTAL_MARKUP = re.compile(r"(``.*?``|`.*?`)|(\||(?<=\w)_(?!\w))")
 SEVERAL_NAMES = re.compile(r"^\w+(, \w+)+(?= :|$)")
@@ -51,20 +48,6 @@ def escape_plain_text(
                 lambda match: match[1] or f"\\{match[2]}", text
             )
     lines[:] = "\n\n".join(paragraphs).split("\n")
-
-
-def link_to_notebook(
-    app: Sphinx, kind: str, name: str, member: Any, options: Any, lines: list[str]
-) -> None:
-    """Name the chapter that derives a function or class, below its summary."""
-    if kind not in ("function", "class", "exception"):
-        return
-    module = Path(inspect.getfile(inspect.unwrap(member))).read_text(encoding="utf-8")
-    page = EXPORTED_FROM.search(module)[1]
-    if page not in app.env.found_docs:
-        return
-    end_of_summary = [*lines, ""].index("")
-    lines[end_of_summary:end_of_summary] = ["", f"In the book: :doc:`/{page}`", ""]
 
 
 def skip_borrowed(
@@ -109,7 +92,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-docstring", join_names, priority=400)
     # After Napoleon, which needs the names of attributes as they were written.
     app.connect("autodoc-process-docstring", escape_plain_text, priority=600)
-    app.connect("autodoc-process-docstring", link_to_notebook, priority=700)
     app.connect("autodoc-skip-member", skip_borrowed)
     app.connect("viewcode-find-source", tag_constants)
     app.connect("viewcode-follow-imported", home_of_constant)

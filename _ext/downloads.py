@@ -8,7 +8,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from hatchling.builders.wheel import WheelBuilder
-from notebook_markup import split_directives
+from notebook_markup import split_directives, text_cell
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
@@ -29,9 +29,6 @@ def standalone(path: Path, requirement: str, to_site: str | None) -> str:
     def on_site(link: re.Match[str]) -> str:
         page = posixpath.normpath(f"{to_site}/{link[1] or path.stem}.html")
         return f"]({page}{(link[3] or '').replace('#eq-', '#equation-eq-')})"
-
-    def text_cell(name: str, text: str) -> dict[str, object]:
-        return {"cell_type": "markdown", "id": name, "metadata": {}, "source": text}
 
     notebook, cells = json.loads(path.read_text("utf-8")), []
     for cell in notebook["cells"]:

@@ -1,9 +1,7 @@
-"""Give each glossary entry an anchor, and let a search for it lead to its chapter."""
+"""Give each glossary entry an anchor, and list the entries for the search."""
 
-import json
 import posixpath
 import re
-from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -11,8 +9,9 @@ from sphinx.application import Sphinx
 
 GLOSSARY = "nbs/reference/glossary"
 ENTRY = re.compile(
-    r"^(.+) · <span.*?>(.+)</span>.*\n:(?s:.*?)See \[\]\((.+?)\)", re.MULTILINE
+    r"^(.+) · <span.*?>(.+)</span>.*\n:((?s:.*?))See \[\]\((.+?)\)", re.MULTILINE
 )
+OTHER_NAME = re.compile(r"call(?:ed|s? it) (?:an? |the )?([\w -]+)[.,]")
 
 
 def anchor_of(english: str) -> str:
@@ -21,11 +20,12 @@ def anchor_of(english: str) -> str:
 
 
 def read_terms(markdown: str) -> list[dict[str, Any]]:
-    """List each entry's names in both languages, its anchor and its chapter."""
+    """List each entry's names, with any in its definition, its anchor and its chapter."""
     terms = []
-    for english, chinese, link in ENTRY.findall(markdown):
+    for english, chinese, definition, link in ENTRY.findall(markdown):
         name, _, aside = english.removesuffix(")").partition(" (")
         names = [name, *chinese.split("\uff0c")] + [aside] * aside.isupper()
+        names += OTHER_NAME.findall(" ".join(definition.split()))
         page = posixpath.normpath(posixpath.join(posixpath.dirname(GLOSSARY), link))
         title, anchor = f"{english} · {chinese}", anchor_of(english)
         terms.append({"names": names, "title": title, "anchor": anchor, "page": page})
@@ -42,16 +42,7 @@ def add_anchors(app: Sphinx, doctree: nodes.document) -> None:
             term += nodes.raw("", link, format="html")
 
 
-def extend_search(app: Sphinx, page: str, *_: Any) -> None:
-    """Put the terms, and the script that ranks by them, on the search page."""
-    if page == "search":
-        terms = read_terms(Path(app.srcdir, f"{GLOSSARY}.md").read_text("utf-8"))
-        script = Path(__file__).with_name("search.js").read_text("utf-8")
-        app.add_js_file(None, body=f"const TERMS = {json.dumps(terms)};\n{script}")
-
-
 def setup(app: Sphinx) -> dict[str, bool]:
     """Register the extension."""
     app.connect("doctree-read", add_anchors)
-    app.connect("html-page-context", extend_search)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -23,6 +23,11 @@ SOLUTION = re.compile(r"\*\*Solution\.\*\*\s*")
 HIDDEN = "hidden-cell"
 
 
+def text_cell(name: str, text: str) -> Cell:
+    """Make a cell of Markdown."""
+    return {"cell_type": "markdown", "id": name, "metadata": {}, "source": text}
+
+
 def split_directives(source: str) -> tuple[dict[str, str], str]:
     """Separate a cell's leading directives from its code; repeated ones are joined."""
     found: dict[str, str] = {}
@@ -101,17 +106,31 @@ def convert_code(cell: Cell) -> None:
         options["image"] = {"alt": found["alt"]}
 
 
+def command_in(cell: Cell) -> str | None:
+    """Give the line that a cell runs, if it is only a call of `shell`."""
+    if cell["cell_type"] == "code":
+        match ast.parse(cell["source"]).body:
+            case [ast.Expr(ast.Call(ast.Name("shell"), [ast.Constant(line)]))]:
+                return line
+    return None
+
+
+def show_commands(cells: list[Cell]) -> list[Cell]:
+    """Show each command as a reader would type it, in place of the call that runs it."""
+    result = []
+    for cell in cells:
+        if (line := command_in(cell)) and not cell["metadata"]["tags"]:
+            result.append(text_cell(f"command-{len(result)}", f"```sh\n{line}\n```"))
+            cell["metadata"]["tags"].append("remove-input")
+        result.append(cell)
+    return result
+
+
 def fold_solutions(cells: list[Cell], page: str) -> list[Cell]:
     """Box each exercise, and fold its solution up to the next exercise or heading."""
 
     def marker(text: str) -> Cell:
-        identifier = f"marker-{len(result)}"
-        return {
-            "cell_type": "markdown",
-            "id": identifier,
-            "metadata": {},
-            "source": text,
-        }
+        return text_cell(f"marker-{len(result)}", text)
 
     result: list[Cell] = []
     count, in_solution = 0, False
@@ -149,7 +168,7 @@ def convert_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
             convert_code(cell)
         else:
             cell["source"] = links_to_roles(cell["source"], path, bibliography)
-    notebook["cells"] = fold_solutions(cells, page)
+    notebook["cells"] = fold_solutions(show_commands(cells), page)
     source[0] = json.dumps(notebook)
     if app.config.run_only and page not in app.config.run_only:
         # The page is only a link target in this preview, so it gets no kernel.

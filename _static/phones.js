@@ -4,24 +4,46 @@
   const all = (selector) => [...document.querySelectorAll(selector)];
   const make = (tag, settings) => Object.assign(document.createElement(tag), settings);
 
+  // Several columns of names would fill the screen, so the outer ones become lines above their rows.
+  function liftOuterNames(table) {
+    const names = (row) => [...row.cells].filter((cell) => cell.tagName === "TH");
+    const rows = [...table.tBodies[0].rows];
+    const nOuter = names(rows[0]).length - 1;
+    if (nOuter < 1) return;
+    const take = (cells) => cells.map((cell) => cell.parentElement.removeChild(cell).textContent);
+    const titles = [...table.tHead.rows].map((row) => take(names(row).slice(0, nOuter))).at(-1);
+    let group = [];
+    for (const row of rows) {
+      // A row lacks the names that span it from above.
+      const changed = take(names(row).slice(0, -1));
+      if (!changed.length) continue;
+      group = [...group.slice(0, nOuter - changed.length), ...changed];
+      const textContent = group.map((name, k) => (titles[k] ? `${titles[k]}: ${name}` : name)).join(", ");
+      const [line, cell] = [make("tr"), make("th", { colSpan: row.cells.length })];
+      cell.append(make("span", { className: "row-group", textContent }));
+      line.append(cell);
+      row.before(line);
+    }
+  }
+
   function keepRowNames(table, room) {
-    for (const row of table.rows) {
-      const names = [...row.cells].filter((cell) => cell.tagName === "TH");
-      const inBody = row.parentElement.tagName === "TBODY";
-      const cell = (inBody && names.at(-1)) || row.cells[0];
+    for (const { cells: [cell] } of table.rows) {
       // A name that took up most of the room would hide the values.
-      cell?.classList.toggle("row-name", cell.colSpan === 1 && cell.offsetWidth < 0.6 * room);
+      cell.classList.toggle("row-name", cell.colSpan === 1 && cell.offsetWidth < 0.6 * room);
     }
   }
 
   function watchScrolling(box) {
     const cue = make("span", { className: "cue", textContent: "Scroll sideways for the rest →" });
     const cueAbove = cue.cloneNode(true);
-    const update = () => {
-      const inline = box.matches("span.math");
-      const wide = inline
+    const table = box.querySelector("table");
+    const isWide = () =>
+      box.matches("span.math")
         ? box.scrollWidth > box.parentElement.closest("p, li, td, dd, div").clientWidth
         : box.scrollWidth > box.clientWidth + 2;
+    const update = () => {
+      if (table && isWide()) liftOuterNames(table);
+      const wide = isWide();
       box.classList.toggle("scrolls", wide);
       // Below a tall table, the cue alone would be a screen away.
       if (!wide || box.offsetHeight < innerHeight / 2) cueAbove.remove();
@@ -29,7 +51,7 @@
       if (!wide) return cue.remove();
       box.tabIndex = 0;
       if (!cue.isConnected) (box.closest("div.math") ?? box).after(cue);
-      box.querySelectorAll("table").forEach((table) => keepRowNames(table, box.clientWidth));
+      if (table) keepRowNames(table, box.clientWidth);
     };
     return update;
   }

@@ -44,7 +44,7 @@ def checked_table(
     tolerance: float = 1e-4,
     methods: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """Return a stored table, after recomputing its rows for some data sets.
+    """Return a stored table, after recomputing its rows for some data sets if they are here.
 
     Parameters
     ----------
@@ -85,7 +85,6 @@ def checked_table(
         names = [dataset for dataset in datasets if dataset in recheck]
         fresh = rows_of(names, methods) if methods else rows_of(names)
     except DataNotFoundError:
-        print("Built without the data, so this is the stored table. See `make data`.")
         return table
     stored = _rows_with(table, "dataset", recheck)
     if methods:

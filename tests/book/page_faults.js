@@ -40,7 +40,11 @@ async () => {
   find("traceback", ".output.traceback");
   match("traceback", texts(".cell_output"), /Traceback \(most recent call last\)/);
 
+  match("advice that needs the Makefile", texts(".cell_output"), /`make \w+`/);
+
+  document.documentElement.dataset.theme = "dark";
   for (const image of all("img")) {
+    if (getComputedStyle(image).filter !== "none") report("dimmed", image.alt);
     const name = image.alt || image.getAttribute("src");
     if (!image.naturalWidth) report("broken image", name);
     if (!image.alt || image.alt.includes("_images/")) report("no alternative text", name);
@@ -63,6 +67,26 @@ async () => {
     const name = content.parentElement.textContent;
     if (getComputedStyle(box).overflowX !== "auto" || left < room.left - 3) report("clipped", name);
     else if (!hasCue(box)) report("no cue", name);
+  }
+
+  const isOnTop = (element) => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    return [0.2, 0.5, 0.8].every((part) =>
+      element.contains(document.elementFromPoint(left + part * (right - left), (top + bottom) / 2)),
+    );
+  };
+  for (const box of all(".table-box.scrolls")) {
+    const rows = [...box.querySelector("tbody").rows];
+    const isName = "th:not([colspan]), .row-group, .row-name";
+    const names = [rows[0], rows.at(-1)].flatMap((row) => [...row.querySelectorAll(isName)]);
+    const lost = names.find((name) => {
+      name.scrollIntoView({ block: "center", behavior: "instant" });
+      return [0.5, 1].some((part) => {
+        box.scrollLeft = part * (box.scrollWidth - box.clientWidth);
+        return !isOnTop(name);
+      });
+    });
+    if (lost) report("row name out of sight", lost.textContent);
   }
 
   const { scrollWidth, clientWidth } = document.documentElement;

@@ -12,13 +12,16 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
+import pandas as pd
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.support import empty_environment
 from tools.notebooks import ROOT, published_notebooks
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The headless shell takes half the time of the whole browser.
+BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser"
+CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
 INSPECT = (ROOT / "tests" / "book" / "page_faults.js").read_text(encoding="utf-8")
 PHONE, DESK = {"width": 360, "height": 740}, {"width": 1280, "height": 900}
 PATIENCE = 60_000  # milliseconds; only a failing test waits this long
@@ -141,6 +144,21 @@ def test_no_page_has_a_fault(browser, site, home):
     assert not faults, "\n".join(faults)
 
 
+@contextmanager
+def planted_page(site, markup):
+    """Add markup to a copy of a page, and yield the copy's path."""
+    html = (site / "nbs" / "index.html").read_text(encoding="utf-8")
+    markup += '<script src="../_static/mathjax/tex-chtml.js"></script>' * (
+        "tex-chtml" not in html
+    )
+    page = site / "nbs" / "planted.html"
+    page.write_text(html.replace("</article>", f"{markup}</article>"), encoding="utf-8")
+    try:
+        yield "nbs/planted.html"
+    finally:
+        page.unlink()
+
+
 def test_each_kind_of_fault_is_noticed(browser, site, home):
     # Under another name, our own server counts as outside.
     outside = home.replace("127.0.0.1", "localhost")
@@ -148,6 +166,7 @@ def test_each_kind_of_fault_is_noticed(browser, site, home):
         '<p style="overflow: {}"><mjx-math style="display: block; width: '
         '900px">{}</mjx-math></p>'
     )
+    icon = 'src="../_static/favicon.svg"'
     planted = [
         (r"formula error: Double exponent", r'<p class="math">\(x^2^3\)</p>'),
         (r"formula error: \nonsense", r'<p class="math">\(\nonsense\)</p>'),
@@ -162,7 +181,7 @@ def test_each_kind_of_fault_is_noticed(browser, site, home):
             f"missing file: {home}nbs/absent.css",
             '<link rel="stylesheet" href="absent.css">',
         ),
-        ("no alternative text", '<img src="../_static/favicon.svg">'),
+        ("no alternative text", f"<img {icon}>"),
         (f"outside request: {outside}", f'<script src="{outside}a.js"></script>'),
         ("script error", "<script>absent()</script>"),
         ("warning: a.py", '<p class="cell_output">a.py:1: UserWarning: oh</p>'),
@@ -174,26 +193,58 @@ def test_each_kind_of_fault_is_noticed(browser, site, home):
             "<style>#long + .cue { display: none !important }</style>"
             f'<div class="cell_output"><pre id="long">{"output" * 50}</pre></div>',
         ),
+        (
+            "dimmed: dull",
+            f'<img {icon} alt="dull" style="filter: blur(1px) !important">',
+        ),
+        ("needs the Makefile", '<p class="cell_output">See `make data`.</p>'),
+        (
+            "row name out of sight: gone",
+            f'<table><tr><th style="position: static">gone<td>{"x" * 200}</table>',
+        ),
         ("scrolls sideways", '<p style="width: 2000px">wide</p>'),
     ]
-    html = (site / "nbs" / "index.html").read_text(encoding="utf-8")
-    extra = "".join(markup for _, markup in planted)
-    extra += '<script src="../_static/mathjax/tex-chtml.js"></script>' * (
-        "tex-chtml" not in html
-    )
-    page = site / "nbs" / "planted.html"
-    page.write_text(html.replace("</article>", f"{extra}</article>"), encoding="utf-8")
-    try:
-        report = "\n".join(inspect(["nbs/planted.html"], browser, site, home))
-    finally:
-        page.unlink()
+    with planted_page(site, "".join(markup for _, markup in planted)) as path:
+        report = "\n".join(inspect([path], browser, site, home))
     assert [fault for fault, _ in planted if fault not in report] == []
 
 
+def test_a_scrolled_table_keeps_every_name_of_its_rows_in_sight(tab, site):
+    levels = [["vowels", "colors"], ["majority"], ["smoothed", "enhanced"]]
+    index = pd.MultiIndex.from_product(levels, names=["set", None, None])
+    table = pd.DataFrame(r"<span class='math'>\(n(K+c)\)</span>", index, range(6))
+    tab.set_viewport_size(PHONE)
+    with planted_page(site, table.to_html(escape=False)) as path:
+        tab.goto(path)
+        assert tab.evaluate(INSPECT)["faults"] == []
+    names = tab.locator(".table-box.scrolls").last.locator("tbody th")
+    assert names.all_inner_texts() == [
+        *["set: vowels, majority", "smoothed", "enhanced"],
+        *["set: colors, majority", "smoothed", "enhanced"],
+    ]
+
+
+def test_a_tap_anywhere_on_a_solution_s_bar_opens_it(tab):
+    tab.set_viewport_size(PHONE)
+    tab.goto("nbs/scores/softmax.html")
+    solution = tab.locator(".solution").first
+    bar = solution.locator(".admonition-title")
+    for part in range(1, 10):
+        box = bar.bounding_box()
+        bar.click(position={"x": box["width"] * part / 10, "y": 20})
+        assert ("toggle-hidden" in solution.get_attribute("class")) == (part % 2 == 0)
+    assert tab.url.endswith("softmax.html")
+
+
 def test_search_finds_label_propagation(tab):
+    tab.set_viewport_size(PHONE)
     tab.goto("nbs/index.html")
     tab.locator(".search-button__button:visible").first.click()
-    tab.keyboard.type("label propagation\n")
+    tab.keyboard.type("label propagation")
+    expect(tab.locator("form.bd-search kbd:visible")).to_have_count(0)
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#search-results li").first).to_be_visible()
+    expect(tab.locator("form.bd-search kbd:visible")).to_have_count(0)
     tab.locator("#search-results").get_by_role(
         "link", name="LP: label propagation"
     ).first.click()
@@ -237,35 +288,47 @@ def test_the_chapter_list_opens_on_a_phone(tab):
     expect(tab).to_have_url(re.compile("scores/softmax.html"))
 
 
-def test_a_phone_can_enlarge_figures_keep_row_names_and_close_the_contents(tab):
+def test_a_phone_can_enlarge_figures_undimmed_and_close_the_contents(tab):
     tab.set_viewport_size(PHONE)
-    tab.goto("nbs/practice/later_enhancers.html")
-    box = tab.locator(".table-box.scrolls").first
-    box.evaluate(
-        "box => { box.scrollIntoView({block: 'center'}); box.scrollLeft = 999 }"
-    )
-    expect(box.locator("tbody th").first).to_be_in_viewport(ratio=0.9)
-
+    tab.emulate_media(color_scheme="dark")
+    tab.goto("nbs/start/tutorial.html")
+    expect(tab.locator("html")).to_have_attribute("data-theme", "dark")
     tab.get_by_role("button", name="Enlarge the figure").first.click()
     assert tab.locator("dialog img").bounding_box()["width"] > 2 * PHONE["width"]
+    expect(tab.locator("dialog img")).to_have_css("filter", "none")
     tab.locator("dialog").get_by_role("button", name="Close").click()
 
     tab.locator(".secondary-toggle:visible").click()
-    entry = tab.locator(".bd-sidebar-secondary a[href='#the-cost']")
+    entry = tab.locator(".bd-sidebar-secondary a[href='#where-next']")
     entry.click()
     expect(entry).not_to_be_in_viewport()
 
 
+FIRST_RESULTS = {
+    "enhancement/problem": ["标签增强", "标记增强", "增强", "标记平滑"],
+    "enhancement/lp": ["标签传播", "LP"],
+    "enhancement/graphs": ["neighbourhood graph", "neighborhood graphs"],
+    "scores/softmax": ["logit", "logits", "overflow"],
+    "scores/losses": ["KL", "KL divergence", "regularization", "regularisation"],
+    "scores/linear": ["standardize", "standardise"],
+    "evidence/agreement": ["alpha", "kappa"],
+    "practice/wrong_labels": ["mislabelled", "mislabeled", "wrong labels"],
+    "reference/settings": ["install", "installation"],
+    "reference/saving": ["save", "pickle"],
+    "reference/api": ["population_shares", "SoftmaxClassifier"],
+}
+
+
+def test_a_search_puts_the_teaching_page_first(tab):
+    expected = {q: f"nbs/{page}" for page, qs in FIRST_RESULTS.items() for q in qs}
+    tab.goto("search.html")
+    first = "query => Search._performSearch(...Search._parseQuery(query)).at(-1)?.[0]"
+    assert {query: tab.evaluate(first, query) for query in expected} == expected
+
+
 @pytest.mark.parametrize(
     ("query", "page"),
-    [
-        ("标签增强", "enhancement/problem"),
-        ("标记增强", "enhancement/problem"),
-        ("增强", "enhancement/problem"),
-        ("标签传播", "enhancement/lp"),
-        ("标记平滑", "enhancement/problem"),
-        ("KL divergence", "scores/losses"),
-    ],
+    [("标签增强", "enhancement/problem"), ("KL divergence", "scores/losses")],
 )
 def test_a_term_leads_to_its_chapter_and_its_definition(tab, query, page):
     tab.goto(f"search.html?q={query}")

@@ -52,6 +52,6 @@ def test_a_stored_table_is_written_checked_and_shown(tmp_path, monkeypatch, caps
     assert (
         table(right).equals(written) and "Recomputed for bb" in capsys.readouterr().out
     )
-    assert table(absent).equals(written) and "stored table" in capsys.readouterr().out
+    assert table(absent).equals(written) and not capsys.readouterr().out
     with pytest.raises(AssertionError, match="make results"):
         table(lambda name: right(name) + 0.001)
