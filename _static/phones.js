@@ -103,7 +103,7 @@
       const kept = (textContent) => make("span", { className: "columns", textContent });
       printed.replaceChildren(...pieces.map((piece, k) => (k % 2 ? kept(piece) : piece)));
     }
-    const mayScroll = ".bd-article :is(.formulas, span.math, .table-box, .cell_output pre)";
+    const mayScroll = ".bd-article :is(.formulas, span.math:not(table *), .table-box, .cell_output pre)";
     const updates = [
       ...all(mayScroll).map(watchScrolling),
       ...all(".cell_output img:not(.slider img + img)").map(offerEnlarging),
