@@ -9,20 +9,26 @@ TEXT ?= .venv-text
 export PATH := $(BIN):$(PATH)
 export PYTHONPATH := $(CURDIR)
 
-.PHONY: book test test-text quick lint edit chapter export mutations results bench picture data lab links lock clean
+# A worker for each core, with one thread each. tests/conftest.py groups and orders the tests.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest \
+	--numprocesses=auto --maxprocesses=8 --dist=loadgroup --no-loadscope-reorder
+
+.PHONY: book test pytest test-text quick lint edit chapter export mutations results bench picture data lab links lock clean
 
 book: $(READY)
 	$(BIN)/python -m tools.book
 
 test: $(READY)
-	$(BIN)/python -m pytest
-	$(MAKE) --no-print-directory lint
+	$(MAKE) --no-print-directory --keep-going --jobs=2 lint pytest
+
+pytest: $(READY)
+	$(PYTEST)
 
 test-text: $(TEXT)/.installed
 	$(TEXT)/bin/python -m pytest -p no:cacheprovider --noconftest tests/cli/embedding_checks.py
 
 quick: $(READY)
-	$(BIN)/python -m pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,10 +1,8 @@
-import os
 from pathlib import Path
 
 import matplotlib
 import pytest
 from hypothesis import settings
-from threadpoolctl import threadpool_limits
 
 from ldl_book import datasets
 from tests.support import start_book
@@ -36,30 +34,23 @@ def benchmark_set(request, fetched):
     return fetched(datasets.fetch_benchmark, request.param)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    # The book is built alongside the other tests, so those that read it come last.
-    items.sort(key=lambda item: "site" in item.fixturenames)
+    """Give a worker whole files, whose tests share fixtures, and the longest jobs first."""
 
+    def group(item):
+        return "site" if "site" in item.fixturenames else item.path.stem
 
-@pytest.fixture(scope="session", autouse=True)
-def book_build(request, tmp_path_factory):
-    """Start one clean build of the book, if any test needs it, and leave it half the cores."""
-    if not any("site" in item.fixturenames for item in request.session.items):
-        yield None
-        return
-    log = tmp_path_factory.mktemp("book") / "build.log"
-    threads = max((os.cpu_count() or 1) // 2, 1)
-    with pytest.MonkeyPatch.context() as patch, threadpool_limits(threads):
-        for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-            patch.setenv(variable, str(threads))
-        with start_book(ROOT, log) as process:
-            yield process, log
-            process.terminate()
+    slow = {group(item) for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: (group(item) != "site", group(item) not in slow))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.fixture(scope="session")
-def site(book_build):
-    """Wait for the book, and return the folder of its pages."""
-    process, log = book_build
-    assert process.wait() == 0, log.read_text(encoding="utf-8")[-12_000:]
+def site(tmp_path_factory):
+    """Build the book from a clean start, and return the folder of its pages."""
+    log = tmp_path_factory.mktemp("book") / "build.log"
+    with start_book(ROOT, log) as process:
+        assert process.wait() == 0, log.read_text(encoding="utf-8")[-12_000:]
     return ROOT / "_build" / "html"
