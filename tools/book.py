@@ -13,6 +13,7 @@ from pathlib import Path
 from joblib import cpu_count
 from jupyter_book.sphinx import REDIRECT_TEXT, build_sphinx
 
+from tools.kernels import fork_kernels
 from tools.notebooks import ROOT, find_notebook
 
 
@@ -76,6 +77,7 @@ def main(names: list[str]) -> int:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     if names == ["--links"]:
         return 0 if check_links(ROOT) else 1
+    fork_kernels()
     paths = [find_notebook(name) for name in names]
     succeeded = build(ROOT, [path.stem for path in paths])
     pages = [f"preview/{path.relative_to(ROOT).with_suffix('.html')}" for path in paths]
