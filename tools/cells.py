@@ -5,6 +5,7 @@ import io
 import json
 import warnings
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 
@@ -15,10 +16,11 @@ def code_cells(path: Path) -> list[str]:
     return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
 
 
-def run_cells(cells: list[str]) -> None:
-    """Run cells in a fresh namespace, and discard what they print and draw."""
+def run_cells(cells: list[str], namespace: dict[str, Any] | None = None) -> None:
+    """Run cells, by default in a fresh namespace, and discard what they print and draw."""
     plt.switch_backend("agg")
-    namespace = {"__name__": "__main__"}
+    namespace = {} if namespace is None else namespace
+    namespace.setdefault("__name__", "__main__")
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
         for cell in cells:

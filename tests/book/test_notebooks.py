@@ -106,6 +106,23 @@ def test_mutations_still_apply(name):
         assert mutations.mutate(cells, right, wrong) != cells
 
 
+# Earlier tests may have left threads, for which these cells have no use.
+@pytest.mark.filterwarnings("ignore:.*is multi-threaded, use of fork")
+def test_only_an_assertion_that_the_right_code_passes_catches_a_mutation(monkeypatch):
+    cells = ["seen = []", "# | export\nseen += [1 + 1]", "assert seen == [2]"]
+    wrong = {"sum": "1 - 1", "crash": "1 / 0", "harmless": "2"}
+    listed = {description: ["1 + 1", code] for description, code in wrong.items()}
+    monkeypatch.setattr(mutations, "code_cells", lambda _: cells)
+    monkeypatch.setattr(mutations, "read_mutations", lambda _: listed)
+    stops = mutations.try_mutations("lp")
+    assert [name for name, stop in stops.items() if stop.by_assertion] == ["sum"]
+    assert "ZeroDivisionError" in stops["crash"].reason
+    assert stops["harmless"].reason == "unnoticed"
+    cells[-1] = "assert seen == [3]"
+    with pytest.raises(SystemExit, match="fails before any mutation"):
+        mutations.try_mutations("lp")
+
+
 def test_docstring_examples():
     results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
     assert sum(result.attempted for result in results) > 0
