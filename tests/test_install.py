@@ -73,7 +73,9 @@ def test_a_plain_install_brings_no_book_tools(scripts, tmp_path):
 
 
 def test_the_demo_runs_in_a_plain_install(scripts, tmp_path):
-    assert "ambiguous" in run(scripts / "ldl-book", "demo", cwd=tmp_path).lower()
+    said = run(scripts / "ldl-book", "demo", "--report", "demo.html", cwd=tmp_path)
+    assert "two camps" in said
+    assert "two camps" in (tmp_path / "demo.html").read_text(encoding="utf-8")
 
 
 def test_the_description_has_no_link_that_an_index_would_break(wheel):

@@ -104,7 +104,7 @@ def _plain_speech() -> Iterator[None]:
 # %% ../../nbs/source/cli/commands.ipynb #128ef88c
 _SUBCOMMANDS = {
     "enhance": ("enhance", "Turn a file's votes or hard labels into soft ones."),
-    "demo": ("enhance", "Enhance real data that comes with the package."),
+    "demo": ("demo", "Review a simulated annotation project."),
     "benchmark": ("benchmark", "Rerun the field's experiments."),
 }
 

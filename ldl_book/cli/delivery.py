@@ -19,17 +19,11 @@ from ldl_book.cli.output import (
     same_file,
     write_table,
 )
+from ldl_book.cli.review.chapters import Review
+from ldl_book.cli.review.page import page
+from ldl_book.cli.review.terminal import summary
 from ldl_book.cli.run import Run
-from ldl_book.cli.summary import (
-    Finding,
-    annotators,
-    comparison,
-    rankings,
-    summary_lines,
-    to_annotate,
-)
 from ldl_book.cli.table import annotator_table, result_table
-from ldl_book.cli.verdicts import machines, shares
 from ldl_book.internal.writing import replacing
 
 # %% ../../nbs/source/cli/delivery.ipynb #2b8b89d8
@@ -63,7 +57,7 @@ class Destinations:
         self,
         runs: Sequence[Run],
         source: str,
-        *first: Finding,
+        *,
         numbered: bool = False,
         ranked: bool = False,
         quiet: bool = False,
@@ -78,39 +72,13 @@ class Destinations:
         if self.annotators:
             write_table(annotator_table(runs), self.annotators)
             closing.append(f"Wrote the annotators to {self.annotators}.")
-        done = runs[0]
-        shown = bool(self.report) or not quiet
-        scores = comparison(done) if shown else []
-        answers = [*shares(done), *machines(done)] if shown else []
-
-        def findings(usual: int, plan: bool = True) -> list[Finding]:
-            top = usual if self.top is None else self.top
-            listed = [
-                *rankings(done, top),
-                *to_annotate(done, top * plan),
-                *annotators(done, top),
-            ]
-            return [
-                *first,
-                *answers,
-                *sorted(listed, key=lambda finding: not finding.action),
-                *scores,
-            ]
-
+        review = Review.of(runs, source)
         if self.report:
-            # Matplotlib is slow to load, and only the report needs it.
-            from ldl_book.cli.report import report
-
             with replacing(self.report) as file:
-                file.write(report(done, source, findings(12)).encode())
+                file.write(page(review, self.top).encode())
             closing.append(f"Wrote the report to {self.report}.")
         if not quiet:
-            lines = summary_lines(
-                done,
-                source,
-                findings(5, done.settings.vote_model or bool(done.settings.next_votes)),
-            )
-            self.tell(lines + (["", *closing] if closing else []))
+            self.tell(summary(review, self.top) + (["", *closing] if closing else []))
 
     def tell(self, lines: Sequence[str]) -> None:
         """Print lines, on standard error if standard output carries the table."""

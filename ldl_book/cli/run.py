@@ -61,11 +61,6 @@ class Run:
         return mislabelled_rows(self.judge)
 
     @cached_property
-    def L(self) -> Array:
-        """The hard labels or the commonest votes, as a mask with a column per label."""
-        return self.judge.fit_.leading()
-
-    @cached_property
     def next_votes(self) -> pd.DataFrame:
         """The rows that should get the votes of --next-votes."""
         return rows_to_annotate(self.judge, self.settings.next_votes or 1)

@@ -1,4 +1,4 @@
-"""What `ldl-book enhance` and `ldl-book demo` compute and print."""
+"""What `ldl-book enhance` computes and prints."""
 
 import inspect
 import io
@@ -123,7 +123,7 @@ def test_a_files_own_distributions_only_mark_the_result(command, flowers, votes)
     np.savez("iris.npz", X=X, y=binarize(D), D=D)
     printed = command("enhance iris.npz").stdout
     assert_allclose(soft(), enhance(X, binarize(D), random_state=0), atol=1e-7)
-    assert "--labels-from threshold should do better" in printed
+    assert "--labels-from threshold should do better" in " ".join(printed.split())
     assert f"{metrics.kl_divergence(D, soft()):.3f}" in printed
 
 
@@ -148,9 +148,9 @@ def test_a_wrong_label_heads_the_suspicious_rows(command, flowers):
     flowers.loc[6, "species"] = "virginica"
     flowers.to_csv("iris.csv", index=False)
     lines = command(f"{IRIS} --rankings --top 1").stdout.splitlines()
-    heading = next(k for k, line in enumerate(lines) if "Most suspicious" in line)
-    assert re.match(r" +8 +093 +virginica .* setosa +\d", lines[heading + 2])
-    assert lines[heading + 3] == ""
+    heading = next(k for k, line in enumerate(lines) if "Rows to correct" in line)
+    assert re.match(r" +8 +093 +virginica .* 'setosa' +\d+%", lines[heading + 2])
+    assert lines[heading + 4] == ""
     assert soft()["suspicion"].idxmax() == 6
 
 
@@ -214,12 +214,6 @@ def test_a_suggested_flag_survives_the_shell(value):
     assert shlex.split(as_flag("ignore", value)) == ["--ignore", value]
 
 
-def test_demo(command, folder):
-    result = command("demo")
-    assert "sea green" in result.stdout and "Most suspicious" in result.stdout
-    assert result.stderr == "" and not list(folder.iterdir())
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SHAPES)
 def test_published_files(command, name):
@@ -247,7 +241,7 @@ def test_a_group_is_held_out_together_and_kept_as_an_id(command, refused, flower
 def test_the_summary_names_its_assumed_weight_and_any_sample(command, flowers):
     said = " ".join(command(IRIS).stdout.split())
     assert "second vote on about 200" in said and "sample" not in said
-    assert "contradict the labels None." in said
+    assert "None looks wrong." in said
     said = command(f"{IRIS} --set max_rows=20 --set label_weight=0.5 --report r.html")
     assert "second vote" not in said.stdout
     for text in (said.stdout, Path("r.html").read_text(encoding="utf-8")):

@@ -66,16 +66,7 @@ def test_an_export_gives_what_python_gives(command, crowd):
         pd.read_json("who.jsonl", lines=True)["reliability"],
         model.annotators_["reliability"],
     )
-    assert re.search(r"honest view\n.*\n  cy ", printed)
-    headings = re.findall(
-        "<h2.*?>(.*?)<", Path("page.html").read_text(encoding="utf-8")
-    )
-    assert headings[:4] == [
-        "Rows to correct",
-        "Rows to annotate",
-        "Annotators to look at",
-        "The result",
-    ]
+    assert re.search(r"reliable first:\n.*\n  cy ", printed)
 
 
 def test_a_column_of_gold_answers(command, refused, crowd):
@@ -186,7 +177,9 @@ def test_a_text_that_names_its_item_is_shown_once(command):
     ] * 2
     pd.DataFrame(rows, columns=["review", "answer"]).to_csv("t.csv", index=False)
     printed = command("enhance t.csv -l answer --item review --text review").stdout
-    assert re.search(r"file row +text +votes", printed)
+    assert re.search(r"file row .* text\n", printed) and not re.search(
+        "review(:|  )", printed
+    )
 
 
 def test_names_are_never_cut_to_look_alike():

@@ -1,6 +1,5 @@
 """Users' text stays text in the table, the report and the terminal."""
 
-import base64
 import csv
 import re
 import stat
@@ -8,7 +7,6 @@ import warnings
 from html.parser import HTMLParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import numpy as np
@@ -66,13 +64,7 @@ def test_odd_names_in_the_report(command, odd_names):
     assert not page.tags & {"script", "b", "i", "link"}
     assert all(text in page.text for text in [*NAMES, "a&b.csv", "<i>", '"><b>'])
     assert "Ambiguity runs from 0" in page.text
-    pictures = []
-    for source in page.sources:
-        kind, content = source.split(",")
-        assert kind == "data:image/svg+xml;base64"
-        pictures.append(ElementTree.fromstring(base64.b64decode(content)))
-    assert sum(set(NAMES) <= set(picture.itertext()) for picture in pictures) == 3
-    assert not any(picture.findall(".//{*}script") for picture in pictures)
+    assert all(source.startswith("#") for source in page.sources)
 
 
 @given(st.lists(st.text("=+-@'\",;\t\r\n 1a猫"), min_size=1, max_size=5))
