@@ -3,6 +3,7 @@ document.addEventListener("readystatechange", () => {
   if (document.readyState !== "interactive") return;
   // These pages mention everything, and teach nothing.
   const LISTS = /\/(api|bibliography|changelog|contributing|glossary|notation)$/;
+  const N_EXCERPTS = 10;
   const stemmer = new Stemmer();
   const stems = new Map();
 
@@ -82,13 +83,18 @@ document.addEventListener("readystatechange", () => {
     ]);
     // Sphinx adds the public names, and the words that stand only in code. It lists the best last.
     const usual = usualSearch(query, ...rest).reverse();
-    const named = usual.filter(([, title]) => `.${title}`.toLowerCase().endsWith(`.${query.trim().toLowerCase()}`) && title.startsWith("ldl_book"));
+    const ending = `.${query.trim().toLowerCase()}`;
+    const named = usual.filter(([, title, , kind]) => kind && `.${title}`.toLowerCase().endsWith(ending));
     const taught = [...defined, ...pagesFor(query)];
+    // The entry of a public name comes first if the query looks like code, and else after the lesson.
     const place = /\w[._]\w|[a-z][A-Z]/.test(query) ? 0 : defined.length || 1;
     const ranked = [...taught.slice(0, place), ...named, ...taught.slice(place), ...usual];
     // Each page is listed once, but for the entries of the glossary and the API.
     const key = ([page, , anchor, kind]) => page + (kind ? anchor : "");
-    return ranked.filter((result, k) => ranked.findIndex((other) => key(other) === key(result)) === k).reverse();
+    const results = ranked.filter((result, k) => ranked.findIndex((other) => key(other) === key(result)) === k);
+    // An excerpt costs the download of its page, and a result with a description gets none.
+    for (const result of results.slice(N_EXCERPTS)) result[3] ??= "mentions it";
+    return results.reverse();
   };
 
   const usualText = Search.htmlToText;

@@ -27,10 +27,10 @@
   }
 
   function keepRowNames(table, room) {
-    for (const { cells: [cell] } of table.rows) {
-      // A name that took up most of the room would hide the values.
-      cell.classList.toggle("row-name", cell.colSpan === 1 && cell.offsetWidth < 0.6 * room);
-    }
+    const names = [...table.rows].map((row) => row.cells[0]).filter((cell) => cell.colSpan === 1);
+    // A name that took up most of the room would hide the values.
+    const fits = names.at(-1).offsetWidth < 0.6 * room;
+    names.forEach((cell) => cell.classList.toggle("row-name", fits));
   }
 
   function watchScrolling(box) {

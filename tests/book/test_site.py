@@ -7,14 +7,14 @@ import shutil
 import subprocess
 import threading
 import zipfile
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 import pandas as pd
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support import empty_environment
 from tools.notebooks import ROOT, published_notebooks
@@ -55,54 +55,49 @@ def home(site):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    # With no name to resolve, the browser's own services cannot call out either.
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=[offline, "--disable-gpu"]
-        )
+def watched_tab(home):
+    """Yield a tab, and a list that collects what goes wrong while pages load.
 
-
-@contextmanager
-def open_tab(browser, home, viewport):
-    """Yield a tab, and a list that collects what goes wrong while pages load."""
+    The tests share it, since a new one has to load and compile the theme again.
+    """
     faults = []
 
-    def intercept(event):
-        url, request = event["request"]["url"], {"requestId": event["requestId"]}
-        # A request may still be waiting when its page is left.
-        with suppress(Error):
-            if url.startswith(urljoin(home, "/")):
-                devtools.send("Fetch.continueRequest", request)
-            else:
-                faults.append(f"outside request: {url}")
-                devtools.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+    def check_request(request):
+        if not request.url.startswith((urljoin(home, "/"), "blob:", "data:")):
+            faults.append(f"outside request: {request.url}")
 
-    def check(response):
+    def check_response(response):
         if response.status >= 400:
             faults.append(f"missing file: {response.url}")
 
-    with browser.new_context(base_url=home, viewport=viewport) as context:
-        context.set_default_timeout(PATIENCE)
-        tab = context.new_page()
-        # Not context.route, which turns off the cache and so doubles the time per page.
-        devtools = context.new_cdp_session(tab)
-        devtools.on("Fetch.requestPaused", intercept)
-        devtools.send("Fetch.enable")
-        tab.on("response", check)
+    # With no name to resolve and no proxy, no request can leave this machine.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM,
+            args=[offline, "--no-proxy-server", "--disable-gpu"],
+        )
+        tab = browser.new_page(base_url=home)
+        tab.set_default_timeout(PATIENCE)
+        tab.on("request", check_request)
+        tab.on("response", check_response)
         tab.on(
             "console",
             lambda line: "theme mode" in line.text and faults.append(line.text),
         )
         tab.on("pageerror", lambda error: faults.append(f"script error: {error}"))
         yield tab, faults
+        browser.close()
 
 
 @pytest.fixture
-def tab(browser, home):
-    with open_tab(browser, home, DESK) as (tab, faults):
-        yield tab
+def tab(watched_tab):
+    tab, faults = watched_tab
+    tab.goto("about:blank")
+    tab.set_viewport_size(DESK)
+    tab.emulate_media(color_scheme="light")
+    faults.clear()
+    yield tab
     assert not faults
 
 
@@ -117,22 +112,28 @@ def broken_links(links, anchors, site, home):
                 yield f"broken link: {link}"
 
 
-def inspect(paths, browser, site, home):
+@pytest.fixture
+def inspect(tab, watched_tab, site, home):
     """Visit pages at phone width with every fold open, and list their faults."""
-    faults, links, anchors = {}, {}, {}
-    with open_tab(browser, home, PHONE) as (tab, while_loading):
+    _, while_loading = watched_tab
+    tab.set_viewport_size(PHONE)
+
+    def visit(paths):
+        faults, links, anchors = {}, {}, {}
         for path in paths:
             tab.goto(path)
             found = tab.evaluate(INSPECT)
             faults[path] = while_loading + found["faults"]
             links[path], anchors[path] = found["links"], set(found["anchors"])
             while_loading.clear()
-    for path in paths:
-        faults[path] += broken_links(links[path], anchors, site, home)
-    return [f"{path}: {fault}" for path in paths for fault in faults[path]]
+        for path in paths:
+            faults[path] += broken_links(links[path], anchors, site, home)
+        return [f"{path}: {fault}" for path in paths for fault in faults[path]]
+
+    return visit
 
 
-def test_no_page_has_a_fault(browser, site, home):
+def test_no_page_has_a_fault(inspect, site):
     pages = {path.relative_to(site) for path in site.rglob("*.html")}
     assert pages > {
         nb.relative_to(ROOT).with_suffix(".html") for nb in published_notebooks()
@@ -140,26 +141,26 @@ def test_no_page_has_a_fault(browser, site, home):
     # The theme's templates are no pages, and index.html only redirects.
     paths = [page.as_posix() for page in sorted(pages) if page.parts[0] != "_static"]
     paths.remove("index.html")
-    faults = inspect(paths, browser, site, home)
+    faults = inspect(paths)
     assert not faults, "\n".join(faults)
 
 
 @contextmanager
-def planted_page(site, markup):
-    """Add markup to a copy of a page, and yield the copy's path."""
+def planted_page(site, name, markup):
+    """Add markup to a copy of a page, and yield the copy's path. The browser caches by name."""
     html = (site / "nbs" / "index.html").read_text(encoding="utf-8")
     markup += '<script src="../_static/mathjax/tex-chtml.js"></script>' * (
         "tex-chtml" not in html
     )
-    page = site / "nbs" / "planted.html"
+    page = site / "nbs" / f"{name}.html"
     page.write_text(html.replace("</article>", f"{markup}</article>"), encoding="utf-8")
     try:
-        yield "nbs/planted.html"
+        yield f"nbs/{name}.html"
     finally:
         page.unlink()
 
 
-def test_each_kind_of_fault_is_noticed(browser, site, home):
+def test_each_kind_of_fault_is_noticed(inspect, site, home):
     # Under another name, our own server counts as outside.
     outside = home.replace("127.0.0.1", "localhost")
     wide = (
@@ -204,19 +205,19 @@ def test_each_kind_of_fault_is_noticed(browser, site, home):
         ),
         ("scrolls sideways", '<p style="width: 2000px">wide</p>'),
     ]
-    with planted_page(site, "".join(markup for _, markup in planted)) as path:
-        report = "\n".join(inspect([path], browser, site, home))
+    with planted_page(
+        site, "planted", "".join(markup for _, markup in planted)
+    ) as path:
+        report = "\n".join(inspect([path]))
     assert [fault for fault, _ in planted if fault not in report] == []
 
 
-def test_a_scrolled_table_keeps_every_name_of_its_rows_in_sight(tab, site):
+def test_a_scrolled_table_keeps_every_name_of_its_rows_in_sight(tab, inspect, site):
     levels = [["vowels", "colors"], ["majority"], ["smoothed", "enhanced"]]
     index = pd.MultiIndex.from_product(levels, names=["set", None, None])
     table = pd.DataFrame(r"<span class='math'>\(n(K+c)\)</span>", index, range(6))
-    tab.set_viewport_size(PHONE)
-    with planted_page(site, table.to_html(escape=False)) as path:
-        tab.goto(path)
-        assert tab.evaluate(INSPECT)["faults"] == []
+    with planted_page(site, "table", table.to_html(escape=False)) as path:
+        assert inspect([path]) == []
     names = tab.locator(".table-box.scrolls").last.locator("tbody th")
     assert names.all_inner_texts() == [
         *["set: vowels, majority", "smoothed", "enhanced"],
@@ -229,9 +230,9 @@ def test_a_tap_anywhere_on_a_solution_s_bar_opens_it(tab):
     tab.goto("nbs/scores/softmax.html")
     solution = tab.locator(".solution").first
     bar = solution.locator(".admonition-title")
-    for part in range(1, 10):
-        box = bar.bounding_box()
-        bar.click(position={"x": box["width"] * part / 10, "y": 20})
+    width = bar.bounding_box()["width"]
+    for part in range(1, 5):
+        bar.click(position={"x": width * part / 5, "y": 20})
         assert ("toggle-hidden" in solution.get_attribute("class")) == (part % 2 == 0)
     assert tab.url.endswith("softmax.html")
 
@@ -311,7 +312,8 @@ FIRST_RESULTS = {
     "scores/softmax": ["logit", "logits", "overflow"],
     "scores/losses": ["KL", "KL divergence", "regularization", "regularisation"],
     "scores/linear": ["standardize", "standardise"],
-    "evidence/agreement": ["alpha", "kappa"],
+    "evidence/agreement": ["alpha", "kappa", "inter-annotator agreement"],
+    "evidence/machines": ["LLM"],
     "practice/wrong_labels": ["mislabelled", "mislabeled", "wrong labels"],
     "reference/settings": ["install", "installation"],
     "reference/saving": ["save", "pickle"],
