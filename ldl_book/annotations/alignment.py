@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ldl_book.annotations.labels import on_scale, spelling_key
+from ldl_book.annotations.labels import on_scale, places_among
 from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.votes import Votes
 from ldl_book.internal.checks import (
@@ -92,7 +92,7 @@ def read_labels(y: Any, X: Any = None) -> Annotations:
 def settle_classes(labels: Annotations, y: Any, ordered: bool) -> Annotations:
     """Fix the labels that a model is fitted to, and for ratings their order."""
     if not ordered:
-        if labels.listed_by == "values":
+        if labels.listed_by == "values" and labels.tags is None:
             refuse_minus_one(labels.classes, y if labels.form == "classes" else None)
         return labels
     y = as_pandas(y)
@@ -115,22 +115,19 @@ def on_classes(labels: Annotations, classes: Array) -> Annotations:
     if labels.form == "matrix" and unnamed and set(own) != set(classes):
         return replace(labels, label_ids=classes)
     places = pd.Index(classes, dtype=object).get_indexer(pd.Index(own, dtype=object))
-    if (places < 0).any() and labels.form == "votes":
-        keys = {
-            spelling_key(name): j
-            for j, name in enumerate(classes)
-            if isinstance(name, str)
-        }
-        alike = [
-            keys.get(spelling_key(name), -1) if isinstance(name, str) else -1
-            for name in own
-        ]
-        places = np.where(places < 0, alike, places)
-    if len(unknown := np.flatnonzero(places[labels.label] < 0)):
+    if labels.voted:
+        places = places_among(classes, own)
+    vote, label = labels.given.nonzero()
+    if len(unknown := np.flatnonzero(places[label] < 0)):
         raise ValueError(
-            f"Row {labels.item[unknown[0]]} of y has the label "
-            f"{own.tolist()[labels.label[unknown[0]]]!r}, which is not among the fitted ones "
+            f"Row {labels.item[vote[unknown[0]]]} of y has the label "
+            f"{own.tolist()[label[unknown[0]]]!r}, which is not among the fitted ones "
             f"({_listing(classes)})."
+        )
+    unasked = np.delete(classes, places[places >= 0])
+    if labels.tags is not None and labels.listed_by == "columns" and len(unasked):
+        raise ValueError(
+            f"y has no column for the fitted tags {_listing(unasked)}. Add them."
         )
     return labels.moved(labels=places, label_ids=classes)
 

@@ -16,6 +16,7 @@ from ldl_book.internal.checks import Array
 
 # %% ../../nbs/source/annotations/codes.ipynb #289c3aa9
 def check_unique(names: "pd.Index[Any]", what: str) -> None:
+    """Refuse a name that occurs twice."""
     if names.has_duplicates:
         repeated = names[names.duplicated()].tolist()[0]
         raise ValueError(

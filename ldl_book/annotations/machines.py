@@ -7,10 +7,9 @@ __all__ = ['GAP', 'OFF_SCALE', 'NO_PEOPLE', 'MAX_REFUSALS', 'Machines', 'by_mach
            'read_machines']
 
 # %% ../../nbs/source/annotations/machines.ipynb #be2a1d57
-import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -23,7 +22,10 @@ from ldl_book.annotations.alignment import (
     check_rows,
     refuse_unpaired,
 )
+from ldl_book.annotations.labels import spelling_key
 from ldl_book.annotations.table import Annotations
+from ldl_book.annotations.tags import listed_tags
+from ldl_book.annotations.tally import tally
 from ldl_book.annotations.votes import Votes
 from ldl_book.internal.checks import Array
 from ldl_book.internal.frames import as_pandas
@@ -41,7 +43,7 @@ class Machines:
     """Each row's `answers`, with a column for each machine: a label's position, or why not.
 
     A machine that gave probabilities has them in `chances`, under its column's number, with
-    zeros for a gap. Its answer is its likeliest label.
+    zeros for a gap. Its answer is its likeliest label. For tags, every machine has `chances`.
     """
 
     names: list[Any]
@@ -107,7 +109,9 @@ def row_keeper(X: Any, y: Any, machines: Any) -> Any:
     return pd.DataFrame(index=index)
 
 
-def unlabelled(rows: Any, machines: Any, classes: Array) -> Annotations:
+def unlabelled(
+    rows: Any, machines: Any, classes: Array, tags: bool = False
+) -> Annotations:
     """Make an item for each of some new `rows`, or else for each that the machines answered."""
     ids = None if machines is None else machine_index(machines)
     if rows is None:
@@ -116,7 +120,8 @@ def unlabelled(rows: Any, machines: Any, classes: Array) -> Annotations:
         same = hasattr(rows, "iloc") and len(rows) == len(ids) and ids.is_unique
         ids = rows.index if same and ids.isin(rows.index).all() else None
     n = rows.shape[0] if hasattr(rows, "shape") else len(rows)
-    return Annotations.of_counts(sparse.coo_array((n, len(classes))), classes, ids)
+    blank = Annotations.of_counts(sparse.coo_array((n, len(classes))), classes, ids)
+    return replace(blank, form="tags", tags=blank.given) if tags else blank
 
 # %% ../../nbs/source/annotations/machines.ipynb #876bdb75
 MAX_REFUSALS = (
@@ -154,12 +159,7 @@ def _on_rows(name: str, given: Any, labels: Annotations, index: Any) -> Any:
 
 def _plain(answer: Any) -> Any:
     """Reduce an answer to its number, or to its text without case, padding or a full stop."""
-    text = (
-        unicodedata.normalize("NFKC", str(answer))
-        .strip(" \t\r\n\"'*")
-        .rstrip(".")
-        .casefold()
-    )
+    text = spelling_key(str(answer).strip(" \t\r\n\"'*")).rstrip(".").casefold()
     with suppress(ValueError):
         return float(text)
     return {"true": 1.0, "false": 0.0}.get(text, text)
@@ -196,6 +196,33 @@ def _positions(name: str, given: Any, classes: Array) -> Array:
     return answers
 
 
+def _listed(name: str, given: Any, classes: Array) -> tuple[Array, Array]:
+    """Mark the tags in a machine's lists, and say of each row whether it is an answer."""
+    cells = pd.Series(list(given), dtype=object, name=name)
+    tags = listed_tags(cells)
+    rows, places = tags.index.to_numpy(), _positions(name, tags.to_numpy(), classes)
+    marked = (
+        tally(rows, places, (len(cells), len(classes)))
+        .sign()
+        .astype(np.float32)
+        .toarray()
+    )
+    answers = np.where(cells.map(pd.api.types.is_list_like), 0, GAP)
+    answers[rows[places == OFF_SCALE]] = OFF_SCALE
+    return marked, np.where(marked.any(axis=1), 0, answers)
+
+
+def _is_matrix(table: Any, labels: Annotations) -> bool:
+    """Tell a table of probabilities from answers, which for tags may be lists of equal length."""
+    if table.ndim == 1 or (table.shape[1] == 1 and labels.shape[1] > 1):
+        return False
+    if labels.tags is None or hasattr(table, "iloc") or table.dtype.kind in "biuf":
+        return True
+    return table.shape[1] == labels.shape[1] and not any(
+        isinstance(x, str) for x in table[0]
+    )
+
+
 def read_machines(machines: Any, labels: Annotations, index: Any = None) -> Machines:
     """Read machines for the items of `labels`, whose rows have this pandas `index`, if any."""
     given = by_machine(machines)
@@ -204,15 +231,23 @@ def read_machines(machines: Any, labels: Annotations, index: Any = None) -> Mach
         name = f"the machine {key!r}"
         table = _on_rows(f"The machine {key!r}", table, labels, index)
         check_rows(labels, name, len(table))
-        if table.ndim == 1 or (table.shape[1] == 1 and labels.shape[1] > 1):
-            flat = table if table.ndim == 1 else np.asarray(table)[:, 0]
-            answers[:, column] = _positions(name, flat, labels.classes)
+        if not _is_matrix(table, labels):
+            cells = np.asarray(table)
+            cells = cells[:, 0] if cells.shape[1:] == (1,) else cells
+            if labels.tags is None:
+                flat = table if table.ndim == 1 else cells
+                answers[:, column] = _positions(name, flat, labels.classes)
+            else:
+                chances[column], answers[:, column] = _listed(
+                    name, cells, labels.classes
+                )
             continue
         gaps = np.asarray(pd.isna(table).all(axis=1))
         table = table.astype(np.float32)  # a copy
         table[gaps] = 1 / table.shape[1]
         chances[column] = (
-            check_probabilities(name, table, labels, True) * ~gaps[:, None]
+            check_probabilities(name, table, labels, labels.tags is None)
+            * ~gaps[:, None]
         )
         answers[:, column] = np.where(gaps, GAP, chances[column].argmax(axis=1))
     return Machines(list(given), answers, chances)

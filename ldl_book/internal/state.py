@@ -34,6 +34,7 @@ CLASSES = {
     "forest": "learners.hidden.Forest",
     "frame": "numerics.distances.Frame",
     "given prior": "model.prior.kinds.GivenPrior",
+    "habits": "model.annotators.habits.Habits",
     "joined view": "model.prior.views.JoinedView",
     "kernel view": "model.prior.views.KernelView",
     "known": "model.known.Known",
@@ -57,12 +58,15 @@ CLASSES = {
     "sampling": "model.sampling.Sampling",
     "softmax": "model.links.Softmax",
     "standardizer": "learners.components.Standardizer",
+    "tag crowd": "model.annotators.taggers.TagCrowd",
+    "tag vote": "model.labels.tag_votes.TagVoteModel",
     "tags": "model.labels.tags.TagsModel",
     "text features": "files.text.TextFeatures",
     "tf-idf": "files.text.Tfidf",
     "threshold": "model.labels.threshold.ThresholdModel",
     "units": "learners.rows.Units",
     "vote": "model.labels.vote.VoteModel",
+    "voted logistic": "model.links.VotedLogistic",
 }
 _KINDS = {f"ldl_book.{path}": kind for kind, path in CLASSES.items()}
 

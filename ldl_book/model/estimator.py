@@ -9,6 +9,7 @@ __all__ = ['ROW_RESULTS', 'CalibratedEnhancer', 'load']
 import os
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -46,12 +47,15 @@ from ldl_book.internal.migrations import migrate_enhancer
 from ldl_book.internal.threads import one_thread_if_small
 from ldl_book.model.annotators.gold import check_gold
 from ldl_book.model.annotators.stages import Panel
-from ldl_book.model.fit import NO_ROWS, Fit, Predictor
+from ldl_book.model.annotators.taggers import TagPanel
+from ldl_book.model.fit import NO_ROWS, Fit, Predictor, degrees
 from ldl_book.model.intervals import credible_intervals
 from ldl_book.model.known import Known, check_known
 from ldl_book.model.labels.base import Evidence, LabelModel
 from ldl_book.model.labels.rules import RULES, assume, choose_rule
 from ldl_book.model.labels.scored import enough_rows
+from ldl_book.model.labels.tag_fitting import learned
+from ldl_book.model.labels.tag_votes import TagVoteModel
 from ldl_book.model.labels.vote import VoteModel
 from ldl_book.model.machine_table import machine_table
 from ldl_book.model.prior.classifiers import count_rows, seeded
@@ -70,7 +74,8 @@ from ldl_book.model.storage import read_state, write_state
 # %% ../../nbs/source/model/estimator.ipynb #ccf56b47
 # What a fit says of each of its rows. A saved file holds none of these.
 ROW_RESULTS = (
-    "label_distributions_ scores_ prior_ ambiguity_ suspicion_ known_rows_ consensus_"
+    "label_distributions_ scores_ prior_ ambiguity_ suspicion_ known_rows_ consensus_ "
+    "tag_rates_"
 ).split()
 
 
@@ -98,7 +103,7 @@ class CalibratedEnhancer(Enhancer):
     labels_from : {"auto", "vote", "majority", "tags", "threshold"}, default="auto"
         How the labels arose: annotators' picks, the most common pick of many, every
         relevant label ticked, or `binarize`. "auto" is "vote" for a list of classes or
-        `Votes`, and "tags" for a matrix.
+        `Votes`, and "tags" for a matrix or for `Votes.from_tags`.
     prior : classifier or pipeline, optional
         Your own model, which is fitted out of fold and recalibrated. It gets `X` as you
         pass it, so a pipeline can take raw text. By default, a blend of linear, kernel and
@@ -127,6 +132,9 @@ class CalibratedEnhancer(Enhancer):
     label_distributions_ : ndarray of shape (n, c)
         One distribution per row: for votes, the shares that a large crowd would give. A
         known row gets its own shares.
+    tag_rates_ : ndarray of shape (n, c)
+        Set for `Votes.from_tags`: the share of these people who would give each tag. The degrees
+        in `label_distributions_` are these rates, divided by their sum.
     labels_from_ : str
         The rule that was used.
     label_weight_ : float or None
@@ -145,7 +153,8 @@ class CalibratedEnhancer(Enhancer):
         The positions of the known rows.
     consensus_ : ndarray of shape (n, c)
         If one label is right, the chance that it is each. Set if the `Votes` name annotators.
-        Where camps give different answers, it is divided between them.
+        Where camps give different answers, it is divided between them. For tags, it is the
+        chance that each applies.
     annotators_ : DataFrame
         Set with `consensus_`, and indexed by annotator. `votes` counts their votes, and
         `shared_votes` those on items that someone else saw too. `reliability` is the chance that
@@ -155,7 +164,9 @@ class CalibratedEnhancer(Enhancer):
         how many steps higher they rate. `camp` numbers the groups who agree among themselves more
         than with each other, from 0 for the largest. Without `gold`, people are judged by their
         own camp's consensus. Someone whose votes follow another's too closely has that person's
-        name in `copies`, and the two share one vote.
+        name in `copies`, and the two share one vote. For tags, `reliability` is the mean of their
+        agreement on the tags that apply and on those that do not, so that a guesser has 0.5. They
+        give `tags_per_item`, which is `bias` more than the others give the same items.
     machines_ : DataFrame
         Set with `machines`, and indexed by their names. `answers` counts those that are labels,
         `off_scale` the others, and `compared` the items that a person judged too. On those,
@@ -163,7 +174,9 @@ class CalibratedEnhancer(Enhancer):
         `agreement_error`. `person_agreement` is the chance that two people agree; NaN without
         second votes. The machine `favours` the label that it gives most in excess of the people,
         and `bias` is that excess; with `ordered`, how many steps higher the machine rates. `used`
-        is False for a machine that copies another or tells nothing.
+        is False for a machine that copies another or tells nothing. For tags, an agreement is the
+        share of the tags given by either side that the other gave too, and `bias` is how many more
+        tags the machine gives an item.
 
     Examples
     --------
@@ -235,11 +248,12 @@ class CalibratedEnhancer(Enhancer):
             A column of answers for each language model or other machine, or a dictionary from
             its name to its answers or its n x c probabilities. Gaps, and answers that are no
             label, are allowed. It is matched to the rows as `X` is. The machines join the prior,
-            and never count as people: a few dozen random rows need a person's label.
+            and never count as people: a few dozen random rows need a person's label. For tags, an
+            answer is a list, and the probabilities need not sum to one.
         gold : Series, optional
             The right answers to some items, indexed by item, for `Votes` that name their
             annotators. They fix those rows of `consensus_`, show whom to trust, and calibrate
-            the other rows, so choose the items at random.
+            the other rows, so choose the items at random. For tags, an answer is a list.
 
         Returns
         -------
@@ -261,13 +275,20 @@ class CalibratedEnhancer(Enhancer):
                 X=X, y=y, known=known, pred_probs=pred_probs, groups=groups
             )
         labels = settle_classes(labels, y, self.ordered)
+        if known is not None and labels.tags is not None:
+            raise ValueError(
+                "known holds shares that sum to one, which say nothing of a tag's rate. Add those "
+                "people's tags to the Votes, or pass right answers as gold."
+            )
         known_rows, labels = check_known(known, labels)
         gold = check_gold(gold, labels)
-        panel = Panel(labels, gold) if labels.named else None
-        labels = panel.voices if panel else labels
-        prior = self._choose_prior(
-            X, pred_probs, labels.form == "votes" or machines is not None
+        panel = (
+            (Panel if labels.tags is None else TagPanel)(labels, gold)
+            if labels.named
+            else None
         )
+        labels = panel.voices if panel else labels
+        prior = self._choose_prior(X, pred_probs, labels.voted or machines is not None)
         if machines is not None:
             prior = MachinePrior(prior.max_rows, prior, self.ordered)
         if type(prior) is Prior and isinstance(label_model, VoteModel):
@@ -276,7 +297,7 @@ class CalibratedEnhancer(Enhancer):
             prior, X, y, pred_probs, machines, labels, label_model, reset=True
         )
         groups = None if groups is None else check_groups(groups, labels)
-        annotated = np.diff(labels.counts.indptr) > 0
+        annotated = labels.n_votes > 0
         annotated[known_rows.rows] = True
         with np.errstate(under="ignore"):
             base = None if self.base is None else self._run_base(X, labels, rng)
@@ -292,13 +313,18 @@ class CalibratedEnhancer(Enhancer):
                 warn_unreachable(
                     ~annotated, "Label them, or use features that predict the labels"
                 )
-            evidence = Evidence(label_model, logits, labels.counts)
+            evidence = Evidence(label_model, logits, labels.totals)
             self.prior_, self.ambiguity_, self.suspicion_ = evidence.described()
             with one_thread_if_small(logits):
-                self.fit_ = self._update(
-                    prior, evidence, labels, known_rows, base, panel
-                )
-            if base is None and isinstance(label_model, VoteModel):
+                if isinstance(panel, TagPanel) or labels.tags is not None:
+                    self.fit_ = self._update_tags(
+                        prior, evidence, labels, known_rows, panel
+                    )
+                else:
+                    self.fit_ = self._update(
+                        prior, evidence, labels, known_rows, base, panel
+                    )
+            if base is None and isinstance(label_model, VoteModel | TagVoteModel):
                 seen = (
                     inputs.values,
                     inputs.machines,
@@ -313,6 +339,16 @@ class CalibratedEnhancer(Enhancer):
 
     def _choose_label_model(self, labels: Annotations) -> LabelModel:
         name = check_choice("labels_from", self.labels_from, ("auto", *RULES))
+        if labels.tags is not None:
+            if name not in ("auto", "tags") or self.base is not None or self.ordered:
+                raise ValueError(
+                    "base, ordered and labels_from are not for the tags of Votes.from_tags. "
+                    "Leave them out."
+                )
+            choose_rule(
+                "vote", self.ordered, self.label_weight
+            )  # checks the parameters
+            return TagVoteModel(self.label_weight)
         if name == "auto":
             name = "tags" if labels.form == "matrix" else "vote"
         if labels.form == "votes" and (name != "vote" or self.base is not None):
@@ -413,6 +449,30 @@ class CalibratedEnhancer(Enhancer):
         assumed = start.label_model if isinstance(start, Evidence) else start
         return Fit(prior, label_model, crowd, labels, logits, known, assumed)
 
+    def _update_tags(
+        self,
+        prior: Prior,
+        evidence: Evidence,
+        labels: Annotations,
+        known: Known,
+        panel: Any,
+    ) -> Fit:
+        """Judge the people who gave the tags, and then learn from their weighted votes."""
+        model, logits, crowd = evidence.label_model, evidence.logits, None
+        assert isinstance(model, TagVoteModel)
+        if panel and (judgement := panel.judge(logits)):
+            crowd, self.consensus_, self.annotators_ = judgement
+        totals = crowd.weighted_counts if crowd else attrgetter("totals")
+        model = learned(model, labels, logits, totals)
+        fit = Fit(prior, model, crowd, labels, logits, known, model)
+        self.tag_rates_ = fit.tag_rates(logits, labels)
+        self.scores_ = self.label_distributions_ = degrees(self.tag_rates_)
+        sample = enough_rows(np.arange(len(logits)), 10 * logits.shape[1])
+        self.label_weight_ = model.weight_of_a_vote(logits[sample].astype(np.float64))
+        if panel and not crowd:
+            self.consensus_, self.annotators_ = self.tag_rates_.copy(), panel.table()
+        return fit
+
     def __sklearn_is_fitted__(self) -> bool:
         """Tell scikit-learn whether `fit` has finished."""
         return "fit_" in vars(self)
@@ -456,14 +516,12 @@ class CalibratedEnhancer(Enhancer):
             The columns follow `classes_`.
         """
         prior = self._prior_for("predict_proba")
-        if annotator is not None:
-            self._check_annotator(annotator)
-        if X is None and pred_probs is None and machines is None:
-            raise ValueError(
-                "X is None. Pass the new rows' features, their pred_probs or machines."
+        logits, labels = self._new_rows(prior, X, None, pred_probs, machines, annotator)
+        with np.errstate(under="ignore"):
+            D = self.fit_.distributions(logits, labels)
+            return (
+                D if annotator is None else self.fit_.view(annotator, logits, labels, D)
             )
-        blank = unlabelled(pred_probs if X is None else X, machines, self.classes_)
-        return self._new_rows(prior, X, None, pred_probs, machines, blank, annotator)
 
     def posterior(
         self,
@@ -498,16 +556,77 @@ class CalibratedEnhancer(Enhancer):
         prior = self._prior_for("posterior")
         if not isinstance(y, Votes) and y is not None and count_rows(y) == 0:
             return np.empty((0, len(self.classes_)))  # an empty partition
-        labels = on_classes(read_labels(y, row_keeper(X, y, machines)), self.classes_)
+        if y is None:
+            raise ValueError("y is None. For rows without labels, use predict_proba.")
+        with np.errstate(under="ignore"):
+            return self.fit_.distributions(
+                *self._new_rows(prior, X, y, pred_probs, machines)
+            )
+
+    def predict_tag_rates(
+        self,
+        X: Any,
+        y: Votes | None = None,
+        *,
+        pred_probs: MatrixLike | None = None,
+        machines: Any = None,
+        annotator: Hashable = None,
+    ) -> Array:
+        """Return the share of people who would give each tag to each new row.
+
+        This is for a model of `Votes.from_tags`, whose `predict_proba` and `posterior` divide
+        these rates by their sum.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (m, q), or None
+            The features, in the form that `fit` got.
+        y : Votes, optional
+            The tags that people gave these rows, from `Votes.from_tags`.
+        pred_probs, machines, annotator
+            As for `predict_proba`.
+
+        Returns
+        -------
+        ndarray of shape (m, c)
+            The columns follow `classes_`.
+        """
+        prior = self._prior_for("predict_tag_rates")
+        if not isinstance(self.fit_.label_model, TagVoteModel):
+            raise ValueError(
+                "predict_tag_rates needs a model that was fitted to Votes.from_tags."
+            )
+        with np.errstate(under="ignore"):
+            rows = self._new_rows(prior, X, y, pred_probs, machines, annotator)
+            return self.fit_.tag_rates(*rows, annotator)
+
+    def _new_labels(
+        self, X: Any, y: Any, pred_probs: Any, machines: Any
+    ) -> Annotations:
+        of_tags = isinstance(self.fit_.label_model, TagVoteModel)
+        if y is None:
+            if X is None and pred_probs is None and machines is None:
+                raise ValueError(
+                    "X is None. Pass the new rows' features, their pred_probs or machines."
+                )
+            return unlabelled(
+                pred_probs if X is None else X, machines, self.classes_, of_tags
+            )
+        labels = read_labels(y, row_keeper(X, y, machines))
+        if of_tags != (labels.tags is not None):
+            raise ValueError(
+                "y must come from Votes.from_tags if the labels of fit did, and cannot otherwise."
+            )
+        labels = on_classes(labels, self.classes_)
         if labels.item_ids is None:
             refuse_reordered(X=X, y=y, pred_probs=pred_probs)
-        if labels.form != "votes":
+        if not labels.voted:
             self.fit_.label_model.check(labels.counts)
-        elif self.labels_from_ != "vote":
+        elif not of_tags and self.labels_from_ != "vote":
             raise ValueError(
                 f"y holds Votes, but the model was fitted to {self.labels_from_!r}."
             )
-        return self._new_rows(prior, X, y, pred_probs, machines, labels)
+        return labels
 
     def _new_rows(
         self,
@@ -516,18 +635,17 @@ class CalibratedEnhancer(Enhancer):
         y: Any,
         pred_probs: Any,
         machines: Any,
-        labels: Annotations,
         annotator: Hashable = None,
-    ) -> Array:
+    ) -> tuple[Array, Annotations]:
+        """Check the arguments for new rows, and return their logits and labels."""
+        if annotator is not None:
+            self._check_annotator(annotator)
+        labels = self._new_labels(X, y, pred_probs, machines)
         inputs = self._read(
             prior, X, y, pred_probs, machines, labels, self.fit_.label_model, False
         )
         with np.errstate(under="ignore"):
-            logits = prior.predict(inputs)
-            D = self.fit_.distributions(logits, labels)
-            return (
-                D if annotator is None else self.fit_.view(annotator, logits, labels, D)
-            )
+            return prior.predict(inputs), labels
 
     def _check_annotator(self, name: Any) -> None:
         if not hasattr(self, "annotators_"):
@@ -565,7 +683,9 @@ class CalibratedEnhancer(Enhancer):
     def intervals(self, level: float = 0.9) -> tuple[Array, Array]:
         """Return a credible interval for each degree, for votes and ratings.
 
-        Majorities, tags, thresholds and a model with a `base` have none. With single votes
+        For `Votes.from_tags`, they are intervals for `tag_rates_`. Majorities, a matrix of tags,
+        thresholds and a model with a `base` have none.
+        With single votes
         only, they allow for a range of weights about the assumed `label_weight_`. A careless
         annotator's vote narrows them less, and a rating is moved by its rater's bias.
 
@@ -584,9 +704,8 @@ class CalibratedEnhancer(Enhancer):
         votes, level = fit.votes("intervals"), check_number("level", level, 0, 1)
         with np.errstate(under="ignore"):
             weighted = fit.votes("intervals", weighted=True)[1]
-            return credible_intervals(
-                *votes, weighted, self.label_distributions_, level
-            )
+            estimates = getattr(self, "tag_rates_", self.label_distributions_)
+            return credible_intervals(*votes, weighted, estimates, level)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write what new rows need to a file, which `load` reads without running code.

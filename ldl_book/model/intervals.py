@@ -7,11 +7,15 @@ __all__ = ['MAX_SHAPE_VALUES', 'MIN_SHAPE_ROWS', 'SHAPE_PRIOR_SD', 'SHAPE_BOUNDS
            'interval_ends', 'credible_intervals']
 
 # %% ../../nbs/source/model/intervals.ipynb #7b615e23
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy.special import betaincinv, betaln, logsumexp
 
 from ldl_book.internal.checks import Array
 from ldl_book.model.labels.base import Evidence
+from ldl_book.model.labels.tag_votes import TagVoteModel
 from ldl_book.model.labels.vote import VoteModel
 from ldl_book.numerics.blocks import row_blocks, thinned
 from ldl_book.numerics.descent import descend_numerically
@@ -75,8 +79,16 @@ def interval_ends(
     return np.asarray(betaincinv(total * mean, total * (1 - mean), tails))
 
 
+def _tag_ends(
+    label_model: TagVoteModel, logits: Array, L: Array, level: float
+) -> Array:
+    """Return the ends of each tag's rate, whose beta distribution has been fitted already."""
+    ends = interval_ends(*label_model.questions(logits, L), np.zeros(2), level)
+    return ends[..., 1].reshape(2, *logits.shape)
+
+
 def credible_intervals(
-    label_model: VoteModel,
+    label_model: VoteModel | TagVoteModel,
     evidence: Evidence,
     exact: Array,
     weighted: Evidence,
@@ -87,16 +99,24 @@ def credible_intervals(
 
     All the votes tell how far rows scatter. A row's own votes count as they are `weighted`.
     """
-    low, high, shape = D.copy(), D.copy(), fit_shape(label_model, evidence)
+    low, high = D.copy(), D.copy()
+    if isinstance(label_model, TagVoteModel):
+        n_votes = evidence.table[:, [-1]].toarray()
+        ends_of: Callable[..., Array] = partial(_tag_ends, level=level)
+    else:
+        n_votes = evidence.table.sum(axis=1)
+        ends_of = partial(
+            interval_ends, shape=fit_shape(label_model, evidence), level=level
+        )
     models = [label_model]
     if label_model.label_weight is None:
         # The weight is uncertain too, so the ends must suit a lower and a higher one.
-        n_telling = np.count_nonzero(evidence.table.sum(axis=1) > 1) + len(exact)
+        n_telling = np.count_nonzero(n_votes > 1) + len(exact)
         doubt = np.sqrt(HALVING_ROWS / (HALVING_ROWS + n_telling))
         models = [label_model.weightier(steps) for steps in (-doubt, doubt)]
     for rows in row_blocks(len(D), 16 * D.shape[1]):
         for model in models:
-            ends = interval_ends(model, *weighted.block(rows), shape, level)
+            ends = ends_of(model, *weighted.block(rows))
             low[rows] = np.fmin(low[rows], ends[0])
             high[rows] = np.fmax(high[rows], ends[1])
     low[exact] = high[exact] = D[exact]

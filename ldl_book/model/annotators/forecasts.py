@@ -22,15 +22,14 @@ from ldl_book.numerics.descent import descend
 MAX_HIDDEN_VOTES, MAX_CONFUSIONS, MAX_OTHER_VOTES = 15_000, 10_000_000, 500_000
 
 
-def hide_votes(votes: Annotations) -> tuple[Annotations, Annotations]:
+def hide_votes(
+    votes: Annotations, most: int | None = None
+) -> tuple[Annotations, Annotations]:
     """Choose votes to hide. For each, make an item of the other people's votes."""
     sizes = np.bincount(votes.item, minlength=votes.n_items)
     n_votes = len(votes.item)
-    limits = (
-        MAX_CONFUSIONS // votes.shape[1] ** 2,
-        MAX_OTHER_VOTES * n_votes // int(sizes @ sizes),
-    )
-    most = max(min(MAX_HIDDEN_VOTES, *limits), 1)
+    most = most or min(MAX_HIDDEN_VOTES, MAX_CONFUSIONS // votes.shape[1] ** 2)
+    most = max(min(most, MAX_OTHER_VOTES * n_votes // int(sizes @ sizes)), 1)
     chosen = np.arange(n_votes)
     if n_votes > most:
         # Evenly spaced votes would favour the annotators who come first on each item.

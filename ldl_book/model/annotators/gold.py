@@ -13,7 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from ldl_book.annotations.labels import places_among
 from ldl_book.annotations.table import Annotations
+from ldl_book.annotations.tags import as_lists, listed_tags
+from ldl_book.annotations.tally import tally
 from ldl_book.internal.checks import Array
 from ldl_book.internal.frames import as_pandas
 from ldl_book.model.annotators.answers import AnswerModel
@@ -21,8 +24,13 @@ from ldl_book.numerics.descent import descend_numerically
 
 # %% ../../../nbs/source/model/annotators/gold.ipynb #e3ea5997
 def check_gold(gold: Any, votes: Annotations) -> Array:
-    """Return the position of each item's right answer among the labels, or -1."""
+    """Return the position of each item's right answer among the labels, or -1.
+
+    For tags, each item has a row of 0 and 1, or of -1.
+    """
     codes = np.full(votes.n_items, -1)
+    if votes.tags is not None:
+        codes = np.full(votes.shape, -1, np.int8)
     if gold is None:
         return codes
     if not votes.named:
@@ -31,12 +39,16 @@ def check_gold(gold: Any, votes: Annotations) -> Array:
             "Votes.from_table, or use known for rows whose shares you have."
         )
     gold = as_pandas(gold)
+    if isinstance(gold, pd.DataFrame) and votes.tags is not None and gold.shape[1] > 1:
+        gold = as_lists(gold.dropna(how="all"))
     if isinstance(gold, pd.DataFrame) and gold.shape[1] == 1:
         gold = gold.iloc[:, 0]
     ids = pd.RangeIndex(votes.n_items) if votes.item_ids is None else votes.item_ids
     if not isinstance(gold, pd.Series | dict):
         values = np.asarray(gold, dtype=object)
-        if values.shape != codes.shape:
+        if votes.tags is not None and values.ndim == 2 and isinstance(gold, list):
+            values = np.fromiter(gold, object)  # lists of equal length
+        if values.shape != codes.shape[:1]:
             raise ValueError(
                 f"gold has shape {values.shape}. Pass a Series of right answers, indexed by "
                 f"item, or an answer or None for each of the {len(codes)} rows."
@@ -52,18 +64,25 @@ def check_gold(gold: Any, votes: Annotations) -> Array:
             f"{gold.index[rows < 0].tolist()[0]!r}; the rows begin {ids[:3].tolist()}. "
             "Index gold by the items' ids."
         )
-    answers = pd.Index(votes.classes, dtype=object).get_indexer(
-        pd.Index(gold, dtype=object)
+    given = (
+        gold.reset_index(drop=True)
+        if votes.tags is None
+        else listed_tags(gold).dropna()
     )
+    answers = places_among(votes.classes, given)
     if (answers < 0).any():
         raise ValueError(
-            f"gold gives the item {gold.index[answers < 0].tolist()[0]!r} the answer "
-            f"{gold[answers < 0].iloc[0]!r}, which is not among the labels "
+            f"gold gives the item {gold.index.tolist()[given.index[answers < 0][0]]!r} the answer "
+            f"{given[answers < 0].iloc[0]!r}, which is not among the labels "
             f"{votes.classes[:12].tolist()}. Spell it as the votes do, or, if nobody chose "
             "it, make the votes a categorical that includes it."
         )
+    if votes.tags is not None:
+        shape = len(gold), votes.shape[1]
+        answers = tally(given.index.to_numpy(), answers, shape).sign().toarray()
     codes[rows] = answers
-    if (clash := codes[rows] != answers).any():
+    clash = codes[rows] != answers
+    if (clash := clash if clash.ndim == 1 else clash.any(axis=1)).any():
         raise ValueError(
             f"gold gives the item {gold.index[clash].tolist()[0]!r} two different answers. "
             "Keep one."

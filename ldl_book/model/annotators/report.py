@@ -13,14 +13,13 @@ from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.voters import shared_items
 from ldl_book.internal.checks import Array
 from ldl_book.model.annotators.confusions import Confusions
-from ldl_book.model.annotators.crowd import Crowd
+from ldl_book.model.annotators.crowd import Crowd, Roster
 from ldl_book.model.annotators.leniency import annotator_effects
 from ldl_book.numerics.blocks import stack_blocks
 
 # %% ../../../nbs/source/model/annotators/report.ipynb #cd4b9fcf
-def reliabilities(votes: Annotations, answers: Array) -> tuple[Array, Array]:
-    """Return the agreement with the answers, corrected if someone's items were unusual."""
-    hits = answers[votes.item, votes.label].astype(np.float64)
+def reliabilities(votes: Annotations, hits: Array) -> tuple[Array, Array]:
+    """Average each person's `hits`, corrected if their items were unusual; give the errors too."""
     plain, errors = annotator_effects(votes, hits, pseudocount=np.inf)
     gap = annotator_effects(votes, hits, pseudocount=0.1)[0] - plain
     n_votes = np.bincount(votes.annotator, minlength=len(gap))
@@ -71,7 +70,7 @@ def commonest_errors(confusions: Confusions) -> tuple[Array, Array]:
 def annotator_table(
     votes: Annotations,
     sources: Array,
-    crowd: Crowd | None = None,
+    crowd: Roster | None = None,
     judged: tuple[Array, Array] | None = None,
 ) -> pd.DataFrame:
     """Describe each annotator. `judged` holds each source's reliability and its error."""
@@ -91,6 +90,7 @@ def annotator_table(
     if crowd is not None and judged is not None:
         table["reliability"] = judged[0][sources]
         table["reliability_error"] = judged[1][sources]
+    if isinstance(crowd, Crowd):
         labels = np.append(votes.classes.astype(object), [None])
         right, given = commonest_errors(crowd.confusions)
         table["mistakes"] = pd.Series(labels[right[sources]], table.index, dtype=object)

@@ -7,6 +7,7 @@ __all__ = ['LabelModel', 'check_one_label', 'Evidence']
 
 # %% ../../../nbs/source/model/labels/base.ipynb #220299c7
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -39,20 +40,21 @@ class LabelModel(ABC):
     def fit(self, logits: Array, labels: sparse.csr_array) -> Self:
         """Set the rule's numbers from the labels alone."""
 
-    @abstractmethod
     def calibrate(self, logits: Array, L: Array, known: Array, weights: Array) -> Self:
-        """Move the numbers towards those that predict the `known` distributions."""
+        """Move the numbers towards those that predict the `known` distributions, if it can."""
+        raise NotImplementedError
 
     @abstractmethod
     def mean(self, logits: Array, L: Array) -> Array:
         """Return each row's distribution."""
 
-    @abstractmethod
     def purities(self, counts: Array, own: Array, c: int) -> list[tuple[Array, float]]:
         """Group rows by masks, and say how pure each group is on average.
 
         `counts` is each row's number of labels, at least 1, and `own` is the prior of the first.
+        Only a rule that can take a base has this.
         """
+        raise NotImplementedError
 
     def unseen(self, known: Array, L: Array) -> Array:
         """Return those of the `known` votes that the labels do not already hold."""
@@ -119,11 +121,13 @@ class Evidence:
         ambiguity, suspicion = stack_blocks(of_block, np.empty((n, 2)), 2 * c).T.copy()
         return chances, ambiguity, suspicion
 
+    def by_blocks(self, work: Callable[[Array, Array], Array]) -> Array:
+        """Stack the results of `work` on each block of the prior and the labels."""
+        out = np.empty(self.logits.shape, self.logits.dtype)
+        return stack_blocks(lambda rows: work(*self.block(rows)), out, 4 * out.shape[1])
+
     def distributions(self) -> Array:
         """Return one distribution per row, with no degree quite zero."""
-
-        def of_block(rows: slice) -> Array:
-            return np.maximum(self.label_model.mean(*self.block(rows)), 1e-30)
-
-        out = np.empty(self.logits.shape, self.logits.dtype)
-        return stack_blocks(of_block, out, 4 * self.logits.shape[1])
+        return self.by_blocks(
+            lambda *block: np.maximum(self.label_model.mean(*block), 1e-30)
+        )

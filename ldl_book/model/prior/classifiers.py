@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
 
 from ldl_book.internal.checks import Array
-from ldl_book.model.links import Link, Softmax, Targets
+from ldl_book.model.links import SOFTMAX, Link, Softmax, Targets
 
 # %% ../../../nbs/source/model/prior/classifiers.ipynb #df9d2b32
 # Trees and neighbours give chances of exactly 0, which no later step could soften.
@@ -115,14 +116,17 @@ def fit_classifier(
     """Fit copies of `classifier`, which knows competing labels by their `names`."""
     start = link.start(targets)
     if not isinstance(link, Softmax):
-        by_label = targets.table.tocsc()
-        answers = (by_label[:, [j]].toarray()[:, 0] > 0 for j in range(len(start)))
-        fitted = [
-            clone(classifier).fit(X, ticks * 1) if 0 < ticks.mean() < 1 else None
-            for ticks in answers
-        ]
+        by_label, fitted = targets.table.tocsc(), []
+        for tag in range(len(start)):
+            yes = by_label[:, [tag]].toarray()[:, 0]
+            counts = sparse.csr_array(
+                np.column_stack([targets.weights - yes, yes]).round(9)
+            )
+            answers = Targets(counts, targets.weights)
+            fitted.append(
+                fit_classifier(classifier, X, answers, SOFTMAX, np.arange(2)).fitted
+            )
         return OneVsRest(fitted, start)
-
     (rows, labels), weights, options = targets.places, targets.table.data, {}
     if np.ptp(labels) == 0:
         return Multiclass(None, labels[:1], start)

@@ -22,18 +22,20 @@ from ldl_book.internal.checks import Array, check_features
 from ldl_book.internal.progress import progress
 from ldl_book.internal.threads import one_thread_if_small
 from ldl_book.model.labels.base import LabelModel
-from ldl_book.model.links import Link, Softmax
+from ldl_book.model.links import Link, Softmax, VotedLogistic
 from ldl_book.model.prior.blend import Blend
 from ldl_book.model.prior.candidates import CandidateModels, Task
 from ldl_book.model.prior.classifiers import chances_to_scores, count_rows, seeded
 from ldl_book.model.prior.ensemble import Ensemble, Member
 from ldl_book.model.prior.folds import N_FOLDS, Folds, place_raw_rows, place_rows
+from ldl_book.model.prior.mixing import mixing_of_tags
 from ldl_book.model.prior.selection import (
     ValidationSample,
     best_on_paths,
     blended,
     forward_select,
 )
+from ldl_book.numerics.blocks import stack_blocks
 
 # %% ../../../nbs/source/model/prior/kinds.ipynb #da227389
 @dataclass(frozen=True)
@@ -48,12 +50,16 @@ class Inputs:
 
 @dataclass
 class Prior:
-    """Logits for each row. This plain kind reads nothing, and gives the labels' frequencies."""
+    """Logits for each row. This plain kind reads nothing, and gives the labels' frequencies.
+
+    For votes on tags, a `mixing` corrects each tag's logits by the others'.
+    """
 
     reads_features: ClassVar[bool] = False
 
     max_rows: int | None = None
     ensemble: Ensemble = field(init=False)
+    mixing: Member | None = field(init=False, default=None)
 
     @property
     def informative(self) -> bool:
@@ -102,12 +108,26 @@ class Prior:
             folds = folds.only(self.max_rows or inputs.n_rows)
             task = Task(values, targets, link, folds, label_model.noisy)
             self.ensemble = self._ensemble(task, labels.classes, rng)
-            return self.ensemble.logits(values, folds.of_row, inputs.dtype)
+            logits = self.ensemble.logits(values, folds.of_row, inputs.dtype)
+            if isinstance(link, VotedLogistic) and self.informative:
+                self.mixing = mixing_of_tags(task, logits)
+            return self._mixed(logits, folds.of_row)
 
     def predict(self, inputs: Inputs) -> Array:
         """Return the logits of rows that the prior has never seen."""
         no_fold = np.full(inputs.n_rows, -1)
-        return self.ensemble.logits(inputs.values, no_fold, inputs.dtype)
+        return self._mixed(
+            self.ensemble.logits(inputs.values, no_fold, inputs.dtype), no_fold
+        )
+
+    def _mixed(self, logits: Array, fold: Array) -> Array:
+        if (mixing := self.mixing) is None:
+            return logits
+        return stack_blocks(
+            lambda rows: mixing.scores(logits[rows], fold[rows]),
+            logits,
+            logits.shape[1],
+        )
 
     def _features(self, X: Any) -> Any:
         return check_features(X)
