@@ -16,27 +16,36 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import stdtrit
 
-from ldl_book.analysis.people import has_name, one_vote_each, turns
+from ldl_book.analysis.people import compared_votes
 from ldl_book.annotations.table import Annotations
+from ldl_book.annotations.tags import yes_or_no
 from ldl_book.annotations.tally import tally
+from ldl_book.annotations.voters import has_name, turns
 from ldl_book.annotations.votes import Votes
 from ldl_book.internal.checks import Array, check_flag, check_memory, check_number
 from ldl_book.numerics.blocks import BLOCK_SIZE
 
 # %% ../../nbs/evidence/agreement.ipynb #e22a761b
-def _pair_distances(counts: sparse.csr_array, ranks: Array | None) -> Array:
-    """Return S for each row: the sum of the distances over its ordered pairs of votes."""
-    N = counts.sum(axis=1)
+def _pair_distances(counts: sparse.csr_array, N: Any, ranks: Array | None) -> Array:
+    """Return S for each row of N votes: the sum of the distances over its ordered pairs."""
     if ranks is None:
-        return np.asarray(N**2 - (counts * counts).sum(axis=1))
+        # The counts of classes sum to N, and those of tags need not.
+        return np.asarray(N * counts.sum(axis=1) - (counts * counts).sum(axis=1))
     return np.asarray(2 * N * (counts @ ranks**2) - 2 * (counts @ ranks) ** 2)
 
 
-def _distances_from_all(totals: Array, ranks: Array | None) -> Array:
-    """Return the sum of each label's distances from all the votes."""
+def _distances_from_all(
+    counts: sparse.csr_array, N: Array, ranks: Array | None
+) -> Array:
+    """Return the sum of the distances between each row's votes and all the votes."""
+    totals = counts.sum(axis=0)
     if ranks is None:
-        return np.asarray(totals.sum() - totals)
-    return np.asarray(totals.sum() * ranks**2 + totals @ ranks**2)  # their mean is 0
+        return np.asarray(
+            (N.sum() * counts.sum(axis=1) + N * totals.sum()) / 2 - counts @ totals
+        )
+    return np.asarray(
+        N.sum() * (counts @ ranks**2) + N * (totals @ ranks**2)
+    )  # their mean is 0
 
 
 @dataclass(frozen=True)
@@ -44,51 +53,48 @@ class _Disagreement:
     """The items' counts, and each item's term of the observed disagreement."""
 
     counts: sparse.csr_array
+    N: Array
     totals: Array
     ranks: Array | None
     terms: Array
 
     @classmethod
     def of(cls, table: Annotations, ordered: bool) -> Self:
-        items = np.flatnonzero(np.diff(table.counts.indptr))
-        counts = table.counts[items]
+        items = np.flatnonzero(table.n_votes)
+        counts, N = table.counts[items], table.n_votes[items]
         totals = counts.sum(axis=0)
         ranks = (totals.cumsum() - totals / 2) / totals.sum() - 0.5 if ordered else None
-        sums = _pair_distances(counts, ranks)
+        sums = _pair_distances(counts, N, ranks)
         # Someone's repeated votes on an item are no pair of people.
-        repeats = table.take(table.count < 1)
+        repeats = table.take(table.count < 1) if table.tags is None else table
         if len(repeats.item):
             turn = turns(repeats)
-            shape = turn[-1] + 1, len(totals)
-            own = _pair_distances(
-                tally(turn, repeats.label, shape, repeats.count), ranks
-            )
+            own = _pair_distances(repeats.counts_by(turn, turn[-1] + 1), 1, ranks)
             item_of_turn = repeats.item[np.unique(turn, return_index=True)[1]]
             sums -= np.bincount(item_of_turn, own, table.n_items)[items]
-        return cls(counts, totals, ranks, sums.clip(0) / (counts.sum(axis=1) - 1))
+        return cls(counts, N, totals, ranks, sums.clip(0) / (N - 1))
 
-    def chance(self, totals: Array) -> float:
-        """Return the expected disagreement of votes with these totals."""
-        pairs = _pair_distances(sparse.csr_array(totals[None]), self.ranks)[0]
-        return float(pairs / (totals.sum() * (totals.sum() - 1)))
+    def chance(self, totals: Array, size: float) -> float:
+        """Return the expected disagreement of `size` votes with these totals."""
+        pairs = _pair_distances(sparse.csr_array(totals[None]), size, self.ranks)[0]
+        return float(pairs / (size * (size - 1)))
 
     def alpha(self, pair: tuple[int, int] = (0, 0), n_pairs: float = 0.0) -> float:
         """Return alpha, after adding `n_pairs` items that got this `pair` of labels."""
         extra = np.bincount(pair, minlength=len(self.totals)).astype(np.float64)
-        term = _pair_distances(sparse.csr_array(extra[None]), self.ranks)[0]
-        totals = self.totals + n_pairs * extra
-        observed = (self.terms.sum() + n_pairs * term) / totals.sum()
-        return float(1 - observed / self.chance(totals))
+        term = _pair_distances(sparse.csr_array(extra[None]), 2, self.ranks)[0]
+        size = self.N.sum() + 2 * n_pairs
+        observed = (self.terms.sum() + n_pairs * term) / size
+        return float(1 - observed / self.chance(self.totals + n_pairs * extra, size))
 
     def jackknife_error(self) -> float:
         """Return alpha's standard error; infinity if alpha rests on a single item."""
-        from_all = _distances_from_all(self.totals, self.ranks)
-        whole = self.totals @ from_all
-        own = _pair_distances(self.counts, self.ranks)
-        rest = whole - 2 * (self.counts @ from_all) + own
-        if rest.min() <= 1e-9 * whole:
+        from_all = _distances_from_all(self.counts, self.N, self.ranks)
+        own = _pair_distances(self.counts, self.N, self.ranks)
+        rest = (from_all.sum() - 2 * from_all) + own
+        if rest.min() <= 1e-9 * from_all.sum():
             return np.inf
-        votes_left = self.totals.sum() - self.counts.sum(axis=1)
+        votes_left = self.N.sum() - self.N
         alphas = 1 - (votes_left - 1) * (self.terms.sum() - self.terms) / rest
         return float(alphas.std() * np.sqrt(len(alphas) - 1))
 
@@ -97,7 +103,7 @@ class _Disagreement:
         alpha, error, n = self.alpha(), self.jackknife_error(), len(self.terms)
         if np.isinf(error):
             return -1.0, 1.0
-        m = self.totals.sum() / n
+        m = self.N.mean()
         reach = float(stdtrit(n - 1, (1 + level) / 2)) * error
         low, high = alpha - reach, alpha + reach
         if -1 / (m - 1) < alpha < 1:
@@ -136,6 +142,8 @@ def agreement(
         `low` and `high` bound the alpha of these people on further items of this kind.
         `observed_agreement` is the chance that two votes on one item are equal, and
         `chance_agreement` that any two are. `items` and `votes` count those that were used.
+        For tags, the distance of two votes counts the tags that only one has, and an agreement is
+        the chance that one vote's tag is in the other too. `Votes.tag` gives a single tag's votes.
 
     Examples
     --------
@@ -145,10 +153,16 @@ def agreement(
     """
     ordered = check_flag("ordered", ordered)
     level = check_number("level", level, 0, 1)
-    table = one_vote_each(votes, "agreement")
+    table = compared_votes(votes, "agreement")
+    if table.tags is not None:
+        if ordered:
+            raise ValueError("Sets of tags have no order. Leave out ordered.")
+        table = yes_or_no(table, [0]) if table.shape[1] == 1 else table
     exact = _Disagreement.of(table, ordered=False)
+    size, n_labels = exact.N.sum(), exact.totals.sum() or np.nan
+    by_chance = exact.chance(exact.totals, size)
     alpha = low = high = np.nan
-    if np.count_nonzero(exact.totals) > 1:
+    if by_chance > 1e-12:
         found = _Disagreement.of(table, ordered=True) if ordered else exact
         alpha = found.alpha()
         low, high = found.interval(level)
@@ -156,10 +170,10 @@ def agreement(
         "alpha": alpha,
         "low": low,
         "high": high,
-        "observed_agreement": 1 - exact.terms.sum() / exact.totals.sum(),
-        "chance_agreement": 1 - exact.chance(exact.totals),
+        "observed_agreement": 1 - exact.terms.sum() / n_labels,
+        "chance_agreement": 1 - by_chance * size / n_labels,
         "items": len(exact.terms),
-        "votes": round(exact.totals.sum()),
+        "votes": round(size),
     }
     return pd.Series(figures, dtype=np.float64, name="agreement")
 
@@ -171,18 +185,21 @@ def _annotator_blocks(work: Array) -> Iterator[slice]:
 
 
 def _pair_sums(table: Annotations) -> Iterator[tuple[Array, ...]]:
-    """Yield pairs, their shared items n, their agreements, and n² times their chance."""
-    (n, c), m = table.shape, len(table.annotator_ids)
-    who, item = table.annotator.astype(np.int64), table.item.astype(np.int64)
-    answer = np.unique(item * c + table.label, return_inverse=True)[1]
-    habits, habit = np.unique(who * c + table.label, return_inverse=True)
+    """Yield pairs, their shared items n, labels each, agreements, and n times those of chance."""
+    (n, c), m, given = table.shape, len(table.annotator_ids), table.given.tocoo()
+    saw = tally(table.annotator, table.item, (m, n), table.count)
+    who, item = (
+        column[given.row].astype(np.int64) for column in (table.annotator, table.item)
+    )
+    count = table.count[given.row] * given.data
+    answer = np.unique(item * c + given.col, return_inverse=True)[1]
+    habits, habit = np.unique(who * c + given.col, return_inverse=True)
     owner, habit_label = np.divmod(habits, c)
-    saw = tally(who, item, (m, n), table.count)
-    gave = tally(who, answer, (m, answer.max(initial=0) + 1), table.count)
-    saw_with = tally(habit, item, (len(habits), n), table.count)
+    gave = tally(who, answer, (m, answer.max(initial=0) + 1), count)
+    saw_with = tally(habit, item, (len(habits), n), count)
     seen_by, given_by, seen_with = (x.T.tocsr() for x in (saw, gave, saw_with))
 
-    work = np.minimum(saw @ saw.sum(axis=0), len(habits))
+    work = np.minimum(saw @ saw_with.sum(axis=0), len(habits))
     for block in _annotator_blocks(work):
         start, shape = block.start, (block.stop - block.start, m * c)
         shared = sparse.triu(saw[block] @ seen_by, k=start + 1, format="csr").tocoo()
@@ -195,11 +212,20 @@ def _pair_sums(table: Annotations) -> Iterator[tuple[Array, ...]]:
         first = tally(owner[rows][own.row] - start, columns, shape, own.data)
         other = (saw[block] @ seen_with).tocoo()
         second = tally(other.row, habits[other.col], shape, other.data)
-        both = (first * second).tocoo()
-        chance = tally(both.row, both.col // c, shared.shape, both.data)
+        chance, labels = (
+            tally(both.row, both.col // c, shared.shape, both.data)
+            for both in ((first * second).tocoo(), (first + second).tocoo())
+        )
         agreed = (gave[block] @ given_by).sorted_indices()
         at = shared.row, shared.col
-        yield shared.row + start, shared.col, shared.data, agreed[at], chance[at]
+        yield (
+            shared.row + start,
+            shared.col,
+            shared.data,
+            labels[at] / 2,
+            agreed[at],
+            chance[at],
+        )
 
 
 def pairwise_agreement(votes: Votes) -> pd.DataFrame:
@@ -219,7 +245,8 @@ def pairwise_agreement(votes: Votes) -> pd.DataFrame:
         A row for each such pair, indexed by the names `first` and `second`. `items` counts
         their shared items, `agreement` is the share of those with the same label, and `kappa`
         corrects it for chance. Kappa is NaN if both always gave one and the same label, and
-        says little with fewer than about 30 items.
+        says little with fewer than about 30 items. For tags, `agreement` is the share of the tags
+        given by either that the other gave too.
 
     Examples
     --------
@@ -227,14 +254,15 @@ def pairwise_agreement(votes: Votes) -> pd.DataFrame:
     >>> pairwise_agreement(Votes.from_annotators(table)).loc[("ann", "bo")].to_dict()
     {'items': 4.0, 'agreement': 0.75, 'kappa': 0.5}
     """
-    table = one_vote_each(votes, "pairwise_agreement", named=True)
+    table = compared_votes(votes, "pairwise_agreement", named=True)
     table, names = table.take(has_name(table)), table.annotator_ids
     parts, n_pairs = [], 0
-    for first, second, items, agreed, chance in _pair_sums(table):
+    for first, second, items, labels, agreed, chance in _pair_sums(table):
         n_pairs += len(items)
         cure = "Pass the votes of fewer annotators"
         check_memory("The table of pairs so far", (n_pairs, 8), cure)
-        observed, expected = agreed / items, chance / items**2
+        labels = np.where(labels > 0, labels, np.nan)
+        observed, expected = agreed / labels, chance / items / labels
         room = np.where(expected < 1 - 1e-12, 1 - expected, np.nan)
         kappa = (observed - expected) / room
         parts.append((first, second, np.rint(items).astype(np.int64), observed, kappa))

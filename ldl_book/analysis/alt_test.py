@@ -10,13 +10,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import stdtr
 from scipy.stats import false_discovery_control
 
-from ldl_book.analysis.people import has_name, label_values, one_vote_each, turns
-from ldl_book.annotations.machines import GAP, read_machines
+from ldl_book.analysis.people import compared_votes, label_values
+from ldl_book.annotations.machines import GAP, Machines, read_machines
 from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.tally import tally
+from ldl_book.annotations.voters import has_name, turns
 from ldl_book.annotations.votes import Votes
 from ldl_book.internal.checks import Array, check_flag, check_number
 
@@ -37,6 +39,28 @@ def _scores(table: Annotations, answers: Array, ordered: bool) -> Array:
     total = (table.counts @ values)[table.item] - (own @ values)[turn]
     mean = total / (table.counts.sum(axis=1)[table.item] - 1)
     return np.where(on_scale, -abs(values[label] - mean), -np.inf)
+
+
+def _tag_scores(table: Annotations, sets: sparse.csr_array) -> Array:
+    """Score a set of tags in the place of each vote, by its overlap with the other people's."""
+    others = table.counts[table.item] - table.given
+    n_others = table.n_votes[table.item] - 1
+    sizes = n_others * sets.sum(axis=1) + others.sum(axis=1)
+    shared = 2 * (sets * others).sum(axis=1)
+    return np.asarray(np.where(sizes > TIE, shared / sizes.clip(TIE), 1))
+
+
+def _margins(
+    table: Annotations, machines: Machines, column: int, ordered: bool
+) -> Array:
+    """Say by how much a machine's score exceeds that of each vote."""
+    if table.tags is None:
+        given = machines.answers[table.item, column]
+        return np.asarray(
+            _scores(table, given, ordered) - _scores(table, table.label, ordered)
+        )
+    sets = sparse.csr_array(machines.chances[column] > 0.5)[table.item]
+    return np.asarray(_tag_scores(table, sets) - _tag_scores(table, table.tags))
 
 
 def _p_values(person: Array, lead: Array, epsilon: float) -> Array:
@@ -95,7 +119,8 @@ def alt_test(
         A column of answers for each machine, or a dictionary from a machine's name to its
         answers or its probabilities, of which the likeliest label counts. They are matched to
         the items by id, or else by position. A gap leaves its item out for that machine, and an
-        answer that is not among the labels counts as a wrong one.
+        answer that is not among the labels counts as a wrong one. For tags, an answer is a
+        list, and is close to a person's if they share many of their tags.
     epsilon : float, default=0.1
         The lead that a person may have, since the machine is cheaper: from 0 to below 1. The
         authors suggest 0.1 for crowd workers, 0.15 for trained people and 0.2 for experts.
@@ -120,7 +145,7 @@ def alt_test(
     """
     epsilon = check_number("epsilon", epsilon, 0, 1, closed="left")
     ordered = check_flag("ordered", ordered)
-    table = one_vote_each(votes, "alt_test", named=True)
+    table = compared_votes(votes, "alt_test", named=True)
     most = round(np.bincount(table.annotator, table.count * has_name(table)).max())
     if most < MIN_ITEMS:
         raise ValueError(
@@ -128,10 +153,14 @@ def alt_test(
             f"nobody shares more than {most}. Have three people label the same 50 to 100 items."
         )
     machines = read_machines(answers, votes.annotations)
-    to_match, verdicts = _scores(table, table.label, ordered), []
-    for column in machines.answers.T:
-        given = column[table.item]
-        margins = _scores(table, given, ordered) - to_match
-        verdicts.append(_verdict(table, margins, given != GAP, epsilon))
+    verdicts = [
+        _verdict(
+            table,
+            _margins(table, machines, m, ordered),
+            given[table.item] != GAP,
+            epsilon,
+        )
+        for m, given in enumerate(machines.answers.T)
+    ]
     names = pd.Index(machines.names, name="machine", tupleize_cols=False)
     return pd.DataFrame(verdicts, names)

@@ -11,6 +11,8 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from ldl_book.annotations.tags import NO_AND_YES
+from ldl_book.model.annotators.taggers import TagCrowd
 from ldl_book.model.estimator import CalibratedEnhancer
 from ldl_book.model.fit import Fit
 
@@ -33,7 +35,7 @@ def annotator_confusions(
     -------
     DataFrame
         The right label down, and the given label across. Each row sums to 1.
-        `plots.confusions` draws it.
+        `plots.confusions` draws it. For tags, the labels are "no" and "yes", over all the tags.
 
     Examples
     --------
@@ -55,7 +57,7 @@ def annotator_confusions(
             "annotators_ for the names."
         )
     chances = crowd.confusions.matrix(crowd.sources[place]).astype(np.float64)
-    labels = pd.Index(enhancer.classes_)
+    labels = pd.Index(NO_AND_YES if isinstance(crowd, TagCrowd) else enhancer.classes_)
     return pd.DataFrame(
         chances / chances.sum(axis=1, keepdims=True),
         labels.rename("right"),

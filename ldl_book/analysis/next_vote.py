@@ -19,6 +19,7 @@ from ldl_book.analysis.rankings import row_table
 from ldl_book.internal.checks import Array, check_count
 from ldl_book.model.estimator import CalibratedEnhancer
 from ldl_book.model.fit import Fit
+from ldl_book.model.labels.ratings import RatingModel
 from ldl_book.model.labels.vote import VoteModel
 from ldl_book.numerics.blocks import stack_blocks
 
@@ -66,20 +67,31 @@ def allocate(fall: Array, worth: Array, n_votes: int) -> Array:
 
 
 def _of_open_rows(
-    fit: Fit, purpose: str, *measures: Callable[[VoteModel, Array, Array], Any]
+    fit: Fit, purpose: str, *others: Callable[[VoteModel, Array, Array], Array]
 ) -> list[Array]:
-    """Return the rows that votes can improve, and then the measures' results for them."""
+    """Return the rows that votes can improve, their `value_of_a_vote`, and `others` of them."""
     label_model, evidence, exact = fit.votes(purpose, weighted=True)
     n, c = evidence.logits.shape
-    n_components = len(label_model.components(evidence.block(slice(1))[0])[1])
+
+    def measured(*block: Any) -> Array:
+        return np.vstack(
+            [*value_of_a_vote(*block), *(other(*block) for other in others)]
+        )
 
     def of_block(rows: slice) -> Array:
-        block = evidence.block(rows)
-        return np.vstack([measure(label_model, *block) for measure in measures]).T
+        if isinstance(label_model, VoteModel):
+            return measured(label_model, *evidence.block(rows)).T
+        # A vote answers every tag. So gains and errors add up, and K is averaged by the gains.
+        by_tag = measured(*label_model.questions(*evidence.block(rows)))
+        by_tag = by_tag.reshape(len(by_tag), -1, c)
+        by_tag[1] *= (by_tag[0] + 1e-100) / (by_tag[0] + 1e-100).sum(
+            axis=1, keepdims=True
+        )
+        return np.asarray(by_tag.sum(axis=2).T)
 
+    length = c * (4 + c * isinstance(label_model, RatingModel))
     with np.errstate(under="ignore"):
-        out = np.empty((n, of_block(slice(1)).shape[1]))
-        stack_blocks(of_block, out, c * (4 + c * (n_components > 1)))
+        out = stack_blocks(of_block, np.empty((n, 2 + len(others))), length)
     rows = np.setdiff1d(np.arange(n), exact)
     return [rows, *out[rows].T]
 
@@ -114,7 +126,7 @@ def rows_to_annotate(enhancer: CalibratedEnhancer, n_votes: int) -> pd.DataFrame
     {2: 2, 1: 1}
     """
     fit, n_votes = Fit.of(enhancer), check_count("n_votes", n_votes, 0)
-    rows, fall, worth = _of_open_rows(fit, "rows_to_annotate", value_of_a_vote)
+    rows, fall, worth = _of_open_rows(fit, "rows_to_annotate")
     if len(rows) == 0 and n_votes:
         raise ValueError("Every row's shares are known, so no vote can improve them.")
     votes = allocate(fall, worth, n_votes)
@@ -189,9 +201,7 @@ def vote_budget(
         n_votes = [round(share * n) for share in VOTES_PER_ROW]
     asked = np.ravel(np.array(n_votes, dtype=object))
     budgets = sorted({0, *(check_count("n_votes", count, 0) for count in asked)})
-    rows, fall, worth, error = _of_open_rows(
-        fit, "vote_budget", value_of_a_vote, expected_error
-    )
+    rows, fall, worth, error = _of_open_rows(fit, "vote_budget", expected_error)
     totals = np.full((len(budgets), 2), error.sum())
     if len(rows):
         with np.errstate(under="ignore"):

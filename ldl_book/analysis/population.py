@@ -26,6 +26,7 @@ from ldl_book.model.fit import Fit
 from ldl_book.model.labels.base import Evidence
 from ldl_book.model.labels.ratings import RatingModel
 from ldl_book.model.labels.scored import enough_rows
+from ldl_book.model.labels.tag_votes import TagVoteModel
 from ldl_book.model.labels.vote import VoteModel
 from ldl_book.model.sampling import Sampling
 from ldl_book.numerics.blocks import row_blocks
@@ -39,7 +40,7 @@ MAX_PLANNED_DOUBT = 1.5
 
 
 def _strength_and_plan(
-    model: VoteModel, seen: Evidence, votes: Array
+    model: VoteModel | TagVoteModel, seen: Evidence, votes: Array
 ) -> tuple[float, bool]:
     """Return the prior's worth in votes, and whether the numbers of `votes` look planned."""
     everyone, size = np.arange(len(votes)), 10 * seen.logits.shape[1]
@@ -77,7 +78,8 @@ class _Corpus:
             many = EXACT_VOTES * fit.known.shares[at, label]
             known = sparse.csr_array((many, (exact[at], label)), counts.shape)
             counts = sparse.csr_array(sparse.diags_array(rest) @ counts + known)
-        votes = counts.sum(axis=1).round()
+        of_tags = isinstance(model, TagVoteModel)
+        votes = (fit.annotations.n_votes if of_tags else counts.sum(axis=1)).round()
         annotated = votes > 0
         if not annotated.any():
             raise ValueError(
@@ -87,11 +89,14 @@ class _Corpus:
         logits = evidence.logits[annotated].astype(np.float64)
         seen = Evidence(model, logits, counts[annotated])
         votes = votes[annotated]
-        shares = sparse.csr_array(sparse.diags_array(1 / votes) @ seen.table)
+        shares = sparse.csr_array(
+            sparse.diags_array(1 / votes) @ seen.table[:, : prior.shape[1]]
+        )
         if np.ptp(votes) == 0:
             return cls(prior, annotated, votes, shares, None)
         plan = _strength_and_plan(model, seen, votes)
-        return cls(prior, annotated, votes, shares, seen.distributions(), *plan)
+        posterior = seen.by_blocks(lambda *block: model.moments(*block)[0])
+        return cls(prior, annotated, votes, shares, posterior, *plan)
 
     def slope(self) -> Slope:
         """Regress the shares on the prior, in as many rows as one number needs."""
@@ -220,7 +225,8 @@ def population_shares(
         Indexed by label, or by group and label, with the `share` and its `low` and `high`. For
         ratings, a last row "mean" holds the mean rating; labels that are not numbers count as
         1, 2, 3 and so on. A group with no votes gets the prior's share, and all of the scale as
-        its interval.
+        its interval. For `Votes.from_tags`, a share is a tag's mean rate; they need not
+        sum to one.
 
     Warns
     -----
@@ -266,7 +272,8 @@ def population_shares(
 
     # A corrected share may fall below zero.
     share = share.clip(0, 1)
-    share[:, :c] /= share[:, :c].sum(axis=1, keepdims=True)
+    if fit.annotations.tags is None:
+        share[:, :c] /= share[:, :c].sum(axis=1, keepdims=True)
     if values is not None:
         low[:, c] = values.min() + np.ptp(values) * low[:, c]
         high[:, c] = values.min() + np.ptp(values) * high[:, c]

@@ -100,9 +100,12 @@ def described_rows(enhancer: CalibratedEnhancer, rows: Array) -> pd.DataFrame:
     likeliest_blank = np.where(ticked, -np.inf, prior).argmax(axis=1)
     alternative = enhancer.classes_[likeliest_blank].astype(object)
     alternative[ticked.all(axis=1)] = None
+    label = enhancer.classes_[np.where(ticked, prior, np.inf).argmin(axis=1)]
+    if not ticked.any(axis=1).all():  # people may agree on no tag
+        label = np.where(ticked.any(axis=1), label.astype(object), np.array(None))
     columns = {
         "suspicion": enhancer.suspicion_[rows],
-        "label": enhancer.classes_[np.where(ticked, prior, np.inf).argmin(axis=1)],
+        "label": label,
         "alternative": alternative,
     }
     return row_table(enhancer.fit_, rows, columns)

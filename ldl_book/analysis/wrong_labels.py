@@ -276,10 +276,11 @@ def _class_chances(fit: Fit, rows: Array, ordered: bool) -> Array:
     return np.asarray(chances * exists)
 
 
-def _tag_chances(fit: Fit, rows: Array) -> Array:
+def _tag_chances(enhancer: CalibratedEnhancer, rows: Array) -> Array:
     """Return the chance that the most doubtful tag of each of `rows` is wrong."""
-    given, expected = fit.annotations.counts.astype(bool).toarray(), fit.logits > 0
-    usable = given.any(axis=1, keepdims=True) & (given & expected).any(axis=0)
+    fit = Fit.of(enhancer)
+    given, expected, votes = fit.leading(), fit.logits > 0, fit.annotations
+    usable = (votes.n_votes > 0)[:, None] & (given & expected).any(axis=0)
     disputed, chances = usable & (given != expected), np.zeros(len(given))
     if not disputed.any():
         return chances[rows]
@@ -290,6 +291,11 @@ def _tag_chances(fit: Fit, rows: Array) -> Array:
 
     sample = questions(*_sampled(disputed, usable, 2))
     model, exists = estimated_noise(sample, "tags")
+    if votes.tags is not None:
+        yes, n_votes = votes.counts.toarray(), votes.n_votes[:, None]
+        disputed &= np.maximum(yes, n_votes - yes) < MIN_VOTES_OF_AN_OPINION
+        verdicts = getattr(enhancer, "consensus_", enhancer.tag_rates_) > 0.5
+        disputed &= (n_votes == 1) | (verdicts != given)
     entries = np.flatnonzero(disputed)
     for block in row_blocks(len(entries), 16):
         asked = questions(entries[block], np.ones(len(entries[block])))
@@ -311,7 +317,7 @@ def _upheld(enhancer: CalibratedEnhancer, rows: Array) -> Array:
         leading, each = fit.leading(at), np.arange(len(at))
         leads = leading[each, enhancer.label_distributions_[at].argmax(axis=1)]
         upheld[block] = settled[block] & leads
-        if fit.annotator_model is not None:
+        if fit.annotator_model is not None and fit.annotations.tags is None:
             upheld[block] |= leading[each, enhancer.consensus_[at].argmax(axis=1)]
     return upheld
 
@@ -326,7 +332,8 @@ def mislabelled_rows(enhancer: CalibratedEnhancer) -> pd.DataFrame:
     Parameters
     ----------
     enhancer : CalibratedEnhancer
-        Already fitted. With `Votes`, a row's label is its commonest vote.
+        Already fitted. With `Votes`, a row's label is its commonest vote, or the tags that
+        most people gave.
 
     Returns
     -------
@@ -355,6 +362,6 @@ def mislabelled_rows(enhancer: CalibratedEnhancer) -> pd.DataFrame:
             has_steps = enhancer.ordered and fit.logits.shape[1] > 2
             chances = _class_chances(fit, rows, has_steps)
         else:
-            chances = _tag_chances(fit, rows)
+            chances = _tag_chances(enhancer, rows)
     listed = (chances > 0.5) & ~_upheld(enhancer, rows)
     return described_rows(enhancer, rows[listed]).assign(chance=chances[listed])

@@ -37,13 +37,8 @@ def places_among(classes: Array, given: Any) -> Array:
     """Find each of the `given` labels among the classes, however it is spelled; or give -1."""
     codes, found = pd.factorize(np.asarray(given, dtype=object), use_na_sentinel=False)
     places = pd.Index(classes, dtype=object).get_indexer(pd.Index(found, dtype=object))
-    keys = {
-        spelling_key(name): j for j, name in enumerate(classes) if isinstance(name, str)
-    }
-    alike = [
-        keys.get(spelling_key(name), -1) if isinstance(name, str) else -1
-        for name in found
-    ]
+    keys = {spelling_key(str(name)): place for place, name in enumerate(classes)}
+    alike = [keys.get(spelling_key(str(name)), -1) for name in found]
     return np.asarray(np.where(places < 0, np.array(alike, np.intp), places)[codes])
 
 

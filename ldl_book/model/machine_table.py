@@ -8,50 +8,53 @@ __all__ = ['machine_table']
 # %% ../../nbs/source/model/machine_table.ipynb #b1902ff4
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ldl_book.annotations.machines import OFF_SCALE, Machines
 from ldl_book.annotations.table import Annotations
+from ldl_book.annotations.tally import tally
 from ldl_book.internal.checks import Array
 
 # %% ../../nbs/source/model/machine_table.ipynb #1622a27e
-def _mean(values: Array) -> float:
-    return float(values.mean()) if len(values) else np.nan
+def _ratio(parts: Array, wholes: Array) -> float:
+    return float(parts.sum() / (wholes.sum() or np.nan))
 
 
 def machine_table(
     machines: Machines, labels: Annotations, used: Array, ordered: bool
 ) -> pd.DataFrame:
-    """Compare each machine with the people, on the items that both judged, each weighing one."""
-    counts, c = labels.counts, labels.shape[1]
-    sizes, steps = counts.sum(axis=1), np.arange(c)
-    pairs = sizes * (sizes - 1)
-    agreeing = ((counts * counts).sum(axis=1) - sizes) / pairs.clip(1)
+    """Compare each machine with the people, on the items that both judged, each weighing one.
+
+    An agreement is the labels that two answers share, divided by the mean number that they have.
+    """
+    counts, c, sizes = labels.counts, labels.shape[1], labels.n_votes
+    shares = sparse.csr_array(sparse.diags_array(1 / sizes.clip(1e-9)) @ counts)
+    n_labels, pairs = shares.sum(axis=1), sizes * (sizes - 1)
+    agreeing = ((counts * counts).sum(axis=1) - counts.sum(axis=1)) / pairs.clip(1)
     described = []
     for machine, answers in enumerate(machines.answers.T):
         rows = np.flatnonzero((answers >= 0) & (sizes > 0))
-        shares = counts[rows] / sizes[rows, None]
-        own = answers[rows]
-        hits = (
-            np.asarray(shares.tocsr()[np.arange(len(rows)), own])
-            if len(rows)
-            else np.zeros(0)
-        )
-        excess = (np.bincount(own, minlength=c) - shares.sum(axis=0)) / (
-            len(rows) or np.nan
-        )
+        if labels.tags is None:
+            own = tally(np.arange(len(rows)), answers[rows], (len(rows), c))
+        else:
+            own = sparse.csr_array(machines.chances[machine][rows] > 0.5).astype(float)
+        hits = (own * shares[rows]).sum(axis=1)
+        most = (own.sum(axis=1) + n_labels[rows]) / 2
+        agreement, twice = _ratio(hits, most), rows[pairs[rows] > 1e-9]
+        variance = len(rows) * _ratio((hits - agreement * most) ** 2, most.sum() * most)
+        excess = (own - shares[rows]).sum(axis=0) / (len(rows) or np.nan)
+        bias = excess.max() if labels.tags is None else excess.sum()
         described.append(
             {
                 "answers": np.count_nonzero(answers >= 0),
                 "off_scale": np.count_nonzero(answers == OFF_SCALE),
                 "compared": len(rows),
-                "agreement": _mean(hits),
-                "agreement_error": np.sqrt(
-                    _mean((hits - _mean(hits)) ** 2) / max(len(rows) - 1, 1)
-                ),
-                "person_agreement": _mean(agreeing[rows][pairs[rows] > 0]),
-                "bias": excess @ steps if ordered else excess.max(),
+                "agreement": agreement,
+                "agreement_error": np.sqrt(variance / max(len(rows) - 1, 1)),
+                "person_agreement": _ratio(agreeing[twice], n_labels[twice]),
+                "bias": excess @ np.arange(c) if ordered else bias,
                 "favours": labels.classes.tolist()[excess.argmax()]
-                if excess.max() > 0
+                if excess.max() > 1e-12
                 else None,
                 "used": machine in used,
             }

@@ -7,7 +7,7 @@ __all__ = ['MIN_VOTED_ITEMS', 'MAX_POOL_VALUES', 'MIN_POOL_ROWS', 'SPREADS', 'MI
 
 # %% ../../../nbs/source/model/prior/machines.ipynb #73de2efa
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from ldl_book.annotations.table import Annotations
 from ldl_book.internal.checks import Array
 from ldl_book.internal.threads import one_thread_if_small
 from ldl_book.model.labels.base import LabelModel
-from ldl_book.model.links import SOFTMAX, Link, Targets
+from ldl_book.model.links import SOFTMAX, VOTED_LOGISTIC, Link, Targets
 from ldl_book.model.prior.blend import Blend
 from ldl_book.model.prior.folds import Folds
 from ldl_book.model.prior.kinds import Inputs, Prior
@@ -52,7 +52,7 @@ def _fold_models(
             models.append(pool.fit(Phi[~held], targets.take(~held), spread))
             logits[held] = models[-1](Phi[held])
         tried.append(
-            (SOFTMAX.loss(logits, targets)[0] + MIN_EVIDENCE * step, models, logits)
+            (pool.link.loss(logits, targets)[0] + MIN_EVIDENCE * step, models, logits)
         )
     return min(tried, key=lambda entry: entry[0])[1:]
 
@@ -98,7 +98,8 @@ class MachinePrior(Prior):
         """Learn from the people's labels, and return each row's out-of-fold logits."""
         machines, (n, c) = inputs.machines, labels.shape
         assert machines is not None
-        votes = sparse.csr_array(labels.counts * _answered(machines)[:, None])
+        link = label_model.link
+        votes = sparse.csr_array(labels.totals * _answered(machines)[:, None])
         votes.eliminate_zeros()
         _check_voted(votes, label_model)
         logits = self.other.fit(inputs, labels, groups, label_model, rng)
@@ -107,7 +108,7 @@ class MachinePrior(Prior):
             machines.names,
             [*machines.chances],
         )
-        self.used, shares = useful_machines(machines, votes, self.ordered)
+        self.used, shares = useful_machines(machines, link.targets(votes), self.ordered)
         if len(self.used) == 0:
             return logits
 
@@ -119,7 +120,7 @@ class MachinePrior(Prior):
             )
         chosen, weights = folds.sample(min(most, self.max_rows or most))
         rows = folds.order[chosen]
-        targets = SOFTMAX.targets(votes).take(rows, weights)
+        targets = link.targets(votes).take(rows, weights)
         blocks = 1 + np.isin(self.used, self.soft)
         everywhere = thinned(np.flatnonzero(_answered(machines)), most)
         pool = Pool.of(
@@ -128,6 +129,9 @@ class MachinePrior(Prior):
             targets.totals,
             self.ordered,
         )
+        start = link.start(targets)
+        if link is not SOFTMAX:  # Rare tags lie far below the log-odds of zero.
+            pool = replace(pool, link=link, start=start)
         with one_thread_if_small(rows):
             Phi = encoded(machines, self.used, rows, c)
             models, pooled = _fold_models(pool, Phi, targets, folds.of_row[rows])
@@ -136,11 +140,10 @@ class MachinePrior(Prior):
         )
         self.models = [*models, mean]
 
-        start = SOFTMAX.start(targets)
         scores = self._scores(pooled, logits[rows], start)
-        blend = Blend.fit(SOFTMAX, start, scores, targets, label_model.noisy)
+        blend = Blend.fit(link, start, scores, targets, label_model.noisy)
         plain = np.tile(start, (len(rows), 1))
-        gain = SOFTMAX.loss(plain, targets)[0] - SOFTMAX.loss(pooled, targets)[0]
+        gain = link.loss(plain, targets)[0] - link.loss(pooled, targets)[0]
         can_judge = len(rows) >= MIN_BLEND_ROWS or self.other.informative
         self.blend = blend if can_judge and blend.gain > gain + MIN_EVIDENCE else None
         return self._joined(machines, folds.of_row, logits)
@@ -177,7 +180,7 @@ class MachinePrior(Prior):
 
     def _scores(self, pooled: Array, other: Array, start: Array) -> list[Array]:
         return [
-            SOFTMAX.standard(pooled) - start,
+            self.ensemble.blend.link.standard(pooled) - start,
             *[other - start] * self.other.informative,
         ]
 
@@ -198,7 +201,9 @@ class MachinePrior(Prior):
                     self._scores(pooled, logits[rows], self.blend.start)
                 )
             return np.where(
-                answered[rows, None], SOFTMAX.standard(pooled), logits[rows]
+                answered[rows, None],
+                self.ensemble.blend.link.standard(pooled),
+                logits[rows],
             )
 
         return stack_blocks(
@@ -211,9 +216,10 @@ def _answered(machines: Machines, columns: Array | slice = slice(None)) -> Array
 
 
 def _check_voted(votes: sparse.csr_array, label_model: LabelModel) -> None:
-    if label_model.link is not SOFTMAX:
+    if label_model.link not in (SOFTMAX, VOTED_LOGISTIC):
         raise ValueError(
-            f"machines need classes or votes, but the labels are read as {label_model.name!r}."
+            f"machines need classes or votes, but the labels are read as {label_model.name!r}. "
+            "For tags, use Votes.from_tags."
         )
     if (count := np.count_nonzero(np.diff(votes.indptr))) < MIN_VOTED_ITEMS:
         raise ValueError(

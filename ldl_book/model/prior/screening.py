@@ -7,10 +7,10 @@ __all__ = ['MAX_VALUES', 'MIN_ROWS', 'COPY_CORRELATION', 'MIN_Z', 'MIN_Z_ALONE',
 
 # %% ../../../nbs/source/model/prior/screening.ipynb #ea584aac
 import numpy as np
-from scipy import sparse
 
 from ldl_book.annotations.machines import Machines
 from ldl_book.internal.checks import Array
+from ldl_book.model.links import Targets
 from ldl_book.numerics.blocks import thinned
 
 # %% ../../../nbs/source/model/prior/screening.ipynb #fe80c110
@@ -29,8 +29,13 @@ def _centred(P: Array, weights: Array) -> Array:
 
 
 def _tables(machines: Machines, rows: Array, c: int) -> Array:
-    tables = (machines.table(m, rows, c) for m in range(len(machines.names)))
-    return np.array([_centred(P, P.sum(axis=1, keepdims=True)) for P in tables])
+    answered = machines.answers[rows] >= 0
+    return np.array(
+        [
+            _centred(machines.table(m, rows, c), gave[:, None])
+            for m, gave in enumerate(answered.T)
+        ]
+    )
 
 
 def _associations(A: Array, B: Array) -> tuple[Array, Array]:
@@ -43,10 +48,10 @@ def _associations(A: Array, B: Array) -> tuple[Array, Array]:
 
 
 def useful_machines(
-    machines: Machines, votes: sparse.csr_array, ordered: bool
+    machines: Machines, votes: Targets, ordered: bool
 ) -> tuple[Array, Array]:
     """Return the columns of the machines to use, and shares that count the alike as fewer."""
-    (n, c), voted = votes.shape, np.flatnonzero(np.diff(votes.indptr))
+    (n, c), voted = votes.table.shape, np.flatnonzero(votes.weights)
     most = max(MAX_VALUES // c, MIN_ROWS)
     scale = np.arange(c)[:, None] if ordered else np.eye(c)
     tables = _tables(machines, thinned(np.arange(n), most), c)
@@ -58,8 +63,9 @@ def useful_machines(
         (z > MIN_Z) & (correlations > MIN_CORRELATION) & (alike <= COPY_CORRELATION)
     )
     rows = thinned(voted, most)
-    V = votes[rows].toarray()
-    V = _centred(V / V.sum(axis=1, keepdims=True), np.ones((len(rows), 1)))
+    V = _centred(
+        votes.table[rows].toarray() / votes.weights[rows, None], np.ones((len(rows), 1))
+    )
     z = abs(_associations(_tables(machines, rows, c) @ scale, V[None] @ scale)[1][:, 0])
     passed = distinct & ((z > MIN_Z) | linked[distinct].any(axis=0))
     used = np.flatnonzero(passed if passed.any() else distinct & (z > MIN_Z_ALONE))
