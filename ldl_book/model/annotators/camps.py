@@ -20,11 +20,7 @@ from ldl_book.model.annotators.confusions import indicator_matrix
 def standardised(votes: Annotations, ordered: bool) -> Array:
     """Write each vote as a vector, with mean 0 and mean square 1 for each annotator."""
     who, size = votes.annotator, len(votes.annotator_ids)
-    values = (
-        votes.label[:, None]
-        if ordered
-        else votes.label[:, None] == range(votes.shape[1])
-    )
+    values = votes.label[:, None] if ordered else votes.given.toarray()
     add, n_votes = indicator_matrix(who, size), np.bincount(who, minlength=size)
     centred = values - (add @ values.astype(float) / n_votes.clip(1)[:, None])[who]
     squares = (centred**2).sum(axis=1)
