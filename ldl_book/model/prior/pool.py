@@ -15,7 +15,7 @@ from scipy import sparse
 from ldl_book.annotations.machines import Machines
 from ldl_book.annotations.tally import tally
 from ldl_book.internal.checks import Array
-from ldl_book.model.links import SOFTMAX, Targets
+from ldl_book.model.links import SOFTMAX, Link, Targets
 from ldl_book.model.prior.linear import Affine
 from ldl_book.numerics.descent import descend
 
@@ -66,13 +66,15 @@ class Pool:
     """What is expected of the machines before any vote is seen.
 
     `patterns` has a (c + 1) x c matrix for each pattern and each block of `encoded`, and `shares`
-    each block's part in the shared weights. `offsets` spans the labels' own scores.
+    each block's part in the shared weights. `offsets` spans the labels' own scores, about `start`.
     """
 
     patterns: Array
     weights: Array
     shares: Array
     offsets: Array
+    link: Link = SOFTMAX
+    start: Array | float = 0.0
 
     @classmethod
     def of(
@@ -109,10 +111,12 @@ class Pool:
             shared, own, free, offsets = np.split(theta, cuts)
             w = np.outer(mean + sd * shared, self.shares) + spread * own.reshape(k, m)
             W = np.einsum("km,kmaj->maj", w, self.patterns).reshape(-1, c)
-            return Affine(W + spread * free.reshape(-1, c), self.offsets @ offsets)
+            return Affine(
+                W + spread * free.reshape(-1, c), self.start + self.offsets @ offsets
+            )
 
         def loss(theta: Array) -> tuple[float, Array]:
-            value, slopes = SOFTMAX.loss(model(theta)(Phi), targets)
+            value, slopes = self.link.loss(model(theta)(Phi), targets)
             by_W = Phi.T @ slopes
             by_w = np.einsum("maj,kmaj->km", by_W.reshape(m, a, c), self.patterns)
             by_parts = (
