@@ -92,7 +92,8 @@ class CalibratedEnhancer(Enhancer):
     - "vote": a vote gets a third of the weight where the prior knows nothing, and less where
       it is sure; without `X`, a half. A rating gets from 0.1 up, more if the prior is skilful
       and yet wide.
-    - "majority" and "tags": on average, the labels hold as much as they would after
+    - `Votes.from_tags`: each tag is a vote between two classes; without `X`, it gets a third.
+    - "majority", and "tags" in a matrix: on average, the labels hold as much as they would after
       label smoothing with epsilon = 0.2.
     - "threshold": the logarithms of a row's degrees are normal, with a spread inferred
       from the number of labels per row. With two labels that number says nothing, and
@@ -291,7 +292,7 @@ class CalibratedEnhancer(Enhancer):
         prior = self._choose_prior(X, pred_probs, labels.voted or machines is not None)
         if machines is not None:
             prior = MachinePrior(prior.max_rows, prior, self.ordered)
-        if type(prior) is Prior and isinstance(label_model, VoteModel):
+        if type(prior) is Prior and isinstance(label_model, VoteModel | TagVoteModel):
             label_model = replace(label_model, has_features=False)
         inputs = self._read(
             prior, X, y, pred_probs, machines, labels, label_model, reset=True

@@ -36,7 +36,7 @@ class TagCrowd(Roster):
 
     def weighted_counts(self, votes: Annotations) -> sparse.csr_array:
         """Add up the votes by their annotators' weights, and without their habits."""
-        return self.habits.totals(self.voices(votes), self.consensus.model.weights)
+        return self.habits.totals(self.voices(votes))
 
     def source_of(self, name: Hashable) -> int | None:
         """Return the position of a person's numbers, or None for a newcomer."""
@@ -52,8 +52,8 @@ class TagCrowd(Roster):
 
     def view(self, source: int, rates: Array) -> Array:
         """Turn the crowd's `rates` into one person's. A guesser keeps to their own frequencies."""
-        habits, weight = self.habits, self.consensus.model.weights[source]
-        raised = habits.odds[source] * rates
+        habits, weight = self.habits, self.habits.skills[source]
+        raised = np.divide(*habits.ratios)[source] * rates
         own = (habits.given[source] + 0.5) / (habits.n_shared[source] + 1)
         return np.asarray(
             weight * raised / (raised + 1 - rates) + (1 - weight) * own, rates.dtype
@@ -155,7 +155,7 @@ class TagPanel:
             members = camps[graded.annotator] == camp
             allies = graded.take(members)
             hits[members] = _balanced_hits(allies, _chances(consensus, allies, logits))
-        names, habits = voices.annotator_ids, Habits.of(voices)
+        names, habits = voices.annotator_ids, Habits.of(voices, consensus.model.weights)
         crowd = TagCrowd(names, self.sources, np.append(camps, 0), consensus, habits)
         return crowd, chances, self.table(crowd, reliabilities(graded, hits))
 

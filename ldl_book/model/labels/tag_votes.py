@@ -49,6 +49,7 @@ class TagVoteModel(LabelModel):
     levels: Array | float = ASSUMED_LEVEL
     slope: float = ASSUMED_SLOPE
     coupling: Array | None = None
+    has_features: bool = True
 
     def informed(self, logits: Array, L: Array) -> tuple[Array, Array, Array]:
         """Return the log-odds given the other tags' votes, the yes votes, and all the votes."""
@@ -94,8 +95,11 @@ class TagVoteModel(LabelModel):
         return replace(self, levels=self.levels - steps)
 
     def fit(self, logits: Array, labels: sparse.csr_array) -> Self:
-        """Take any weight that the caller gave. Counts lack the whole votes that teach more."""
-        if self.label_weight is None:
+        """Set the strength that single votes cannot reveal."""
+        if self.label_weight is not None:
+            level = VoteModel(self.label_weight).fit(logits, labels).level
+        elif self.has_features:
             return self
-        level = VoteModel(self.label_weight).fit(logits, labels).level
+        else:
+            level = float(np.log(ASSUMED_STRENGTH))
         return replace(self, levels=level, slope=0.0)

@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
 
@@ -114,24 +115,37 @@ def fit_classifier(
     classifier: Any, X: Any, targets: Targets, link: Link, names: Array
 ) -> Multiclass | OneVsRest:
     """Fit copies of `classifier`, which knows competing labels by their `names`."""
-    start = link.start(targets)
-    if not isinstance(link, Softmax):
-        by_label, fitted = targets.table.tocsc(), []
-        for tag in range(len(start)):
-            yes = by_label[:, [tag]].toarray()[:, 0]
-            counts = sparse.csr_array(
-                np.column_stack([targets.weights - yes, yes]).round(9)
-            )
-            answers = Targets(counts, targets.weights)
-            fitted.append(
-                fit_classifier(classifier, X, answers, SOFTMAX, np.arange(2)).fitted
-            )
-        return OneVsRest(fitted, start)
+    if isinstance(link, Softmax):
+        return _fit_multiclass(
+            classifier, X, targets, names, _takes_weights(classifier)
+        )
+    # Boosted trees take a second to bin weighted rows, and would do so for every tag.
+    weigh = _takes_weights(classifier) and not isinstance(
+        classifier, HistGradientBoostingClassifier
+    )
+    by_tag, fitted = targets.table.tocsc(), []
+    for tag in range(by_tag.shape[1]):
+        yes = by_tag[:, [tag]].toarray()[:, 0]
+        counts = sparse.csr_array(
+            np.column_stack([targets.weights - yes, yes]).round(9)
+        )
+        answers = Targets(counts, targets.weights)
+        fitted.append(
+            _fit_multiclass(classifier, X, answers, np.arange(2), weigh).fitted
+        )
+    return OneVsRest(fitted, link.start(targets))
+
+
+def _fit_multiclass(
+    classifier: Any, X: Any, targets: Targets, names: Array, weigh: bool
+) -> Multiclass:
+    """Fit to a row for each label with votes, which we `weigh` or else repeat."""
+    start = SOFTMAX.start(targets)
     (rows, labels), weights, options = targets.places, targets.table.data, {}
     if np.ptp(labels) == 0:
         return Multiclass(None, labels[:1], start)
     if not np.allclose(weights, 1):
-        if _takes_weights(classifier):
+        if weigh:
             options = {"sample_weight": weights}
         else:
             repeats = (
