@@ -101,7 +101,7 @@ def credible_intervals(
     """
     low, high = D.copy(), D.copy()
     if isinstance(label_model, TagVoteModel):
-        n_votes = evidence.table[:, [-1]].toarray()
+        n_votes = evidence.table[:, [-1]].sum(axis=1)
         ends_of: Callable[..., Array] = partial(_tag_ends, level=level)
     else:
         n_votes = evidence.table.sum(axis=1)

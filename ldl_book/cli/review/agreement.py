@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ldl_book.analysis.people import has_name
+from ldl_book.annotations.voters import has_name
 from ldl_book.annotations.votes import Votes
 from ldl_book.cli.review.parts import (
     Answer,

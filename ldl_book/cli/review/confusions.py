@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ldl_book.analysis.people import one_vote_each, turns
+from ldl_book.analysis.people import compared_votes
 from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.tally import tally
+from ldl_book.annotations.voters import turns
 from ldl_book.annotations.votes import Votes
 from ldl_book.cli.review.parts import (
     Answer,
@@ -59,7 +60,7 @@ def _between_tags(table: Annotations) -> Meetings:
 
 def between_people(votes: Votes) -> Meetings:
     """Compare each vote with the other people's on its item, who together weigh one."""
-    table = one_vote_each(votes, "Confusions")
+    table = compared_votes(votes, "Confusions")
     if table.tags is not None:
         return _between_tags(table)
     counts = table.counts

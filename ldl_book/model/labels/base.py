@@ -124,7 +124,9 @@ class Evidence:
     def by_blocks(self, work: Callable[[Array, Array], Array]) -> Array:
         """Stack the results of `work` on each block of the prior and the labels."""
         out = np.empty(self.logits.shape, self.logits.dtype)
-        return stack_blocks(lambda rows: work(*self.block(rows)), out, 4 * out.shape[1])
+        return stack_blocks(
+            lambda rows: work(*self.block(rows)), out, 4 * self.logits.shape[1]
+        )
 
     def distributions(self) -> Array:
         """Return one distribution per row, with no degree quite zero."""
