@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measure import HERE
-from ldl_book.teaching.worth import CROWDS, N_SHUFFLES, market
+from ldl_book.teaching.worth import CROWDS, N_SHUFFLES, shuffled_crowd
 
 Rows = Iterator[dict[str, Any]]
 
@@ -28,10 +28,10 @@ def cleanlab(task: str, labels: np.ndarray, chances: np.ndarray) -> np.ndarray:
 def cleanlab_votes() -> Rows:
     """Mark CROWDLAB, at the better of its two settings, as the chapter on votes does."""
     for name, seed in product(CROWDS, range(N_SHUFFLES)):
-        shop = market(name, seed)
+        crowd = shuffled_crowd(name, seed)
         for k in range(2, 6):  # it refuses single votes
-            results = cleanlab("crowdlab", shop.picks[:, :k], shop.logistic(k))
-            kl = min(map(shop.error, results))
+            results = cleanlab("crowdlab", crowd.first_votes[:, :k], crowd.logistic(k))
+            kl = min(map(crowd.error, results))
             yield {
                 "dataset": f"{name}/{seed}",
                 "method": "CROWDLAB",
