@@ -33,7 +33,7 @@ def spelling_key(text: str) -> str:
     return key if len(key) > 2 or key == "no" else plain
 
 
-def places_among(classes: Array, given: Any) -> Array:
+def places_among(classes: Any, given: Any) -> Array:
     """Find each of the `given` labels among the classes, however it is spelled; or give -1."""
     codes, found = pd.factorize(np.asarray(given, dtype=object), use_na_sentinel=False)
     places = pd.Index(classes, dtype=object).get_indexer(pd.Index(found, dtype=object))

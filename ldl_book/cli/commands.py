@@ -104,6 +104,7 @@ def _plain_speech() -> Iterator[None]:
 # %% ../../nbs/source/cli/commands.ipynb #128ef88c
 _SUBCOMMANDS = {
     "enhance": ("enhance", "Turn a file's votes or hard labels into soft ones."),
+    "predict": ("predict", "Describe new rows by a saved model."),
     "demo": ("demo", "Review a simulated annotation project."),
     "benchmark": ("benchmark", "Rerun the field's experiments."),
 }

@@ -23,18 +23,20 @@ from ldl_book.cli.review.chapters import Review
 from ldl_book.cli.review.page import page
 from ldl_book.cli.review.terminal import summary
 from ldl_book.cli.run import Run
+from ldl_book.cli.saved import check_model_target, save_models
 from ldl_book.cli.table import annotator_table, result_table
 from ldl_book.internal.writing import replacing
 
 # %% ../../nbs/source/cli/delivery.ipynb #2b8b89d8
 @dataclass(frozen=True)
 class Destinations:
-    """Where a run's table and report go, and how many rows each ranking lists."""
+    """Where a run's table, report and model go, and how many rows each ranking lists."""
 
     table: Path | None
     report: Path | None
     top: int | None = None
     annotators: Path | None = None
+    model: Path | None = None
 
     def check(self, inputs: Sequence[Path] = ()) -> None:
         """Refuse places that cannot be written, or must not be."""
@@ -42,10 +44,13 @@ class Destinations:
             check_table_target(table, inputs)
         if self.report:
             check_target(self.report, (".html", ".htm"), inputs)
+        if self.model:
+            check_model_target(self.model, inputs)
         places = {
             "table": self.table,
             "report": self.report,
             "annotators' table": self.annotators,
+            "model": self.model,
         }
         for (first, one), (second, other) in combinations(places.items(), 2):
             if one and other and same_file(one, other):
@@ -62,7 +67,7 @@ class Destinations:
         ranked: bool = False,
         quiet: bool = False,
     ) -> None:
-        """Write the table and the report, and print the summary."""
+        """Write the files, and print the summary."""
         closing = []
         if self.table:
             table = result_table(runs, numbered=numbered, rankings=ranked)
@@ -72,6 +77,9 @@ class Destinations:
         if self.annotators:
             write_table(annotator_table(runs), self.annotators)
             closing.append(f"Wrote the annotators to {self.annotators}.")
+        if self.model:
+            save_models(runs, self.model)
+            closing.append(f"Saved the model to {self.model}.")
         review = Review.of(runs, source)
         if self.report:
             with replacing(self.report) as file:

@@ -16,24 +16,16 @@ from typing import Any
 import click
 
 from ldl_book.cli.delivery import Destinations
-from ldl_book.cli.options import SectionedCommand
-from ldl_book.cli.output import PATH, STANDARD_OUTPUT, check_fits
+from ldl_book.cli.options import ENHANCE_SECTIONS, SectionedCommand
+from ldl_book.cli.output import PATH, check_fits, input_files, usual_target
 from ldl_book.cli.run import check_settings, run_questions
 from ldl_book.cli.settings import Settings
 from ldl_book.files import LabeledData, read
 from ldl_book.files.questions import asking, read_questions
-from ldl_book.files.streams import STANDARD_INPUT, is_stream, plain_name
+from ldl_book.files.streams import STANDARD_INPUT
 from ldl_book.files.text import DEFAULT_MODEL
 
 # %% ../../nbs/source/cli/enhance.ipynb #e5bc19d9
-def _inputs(file: Path, labels: Sequence[str], joined: Path | None) -> list[Path]:
-    """List the file, and those from which its labels and features may come."""
-    named = [path for name in labels for path in (file.parent / name, Path(name))]
-    if file == STANDARD_INPUT:  # A shell may have redirected a file to it.
-        file = Path("/dev/stdin")
-    return [file, joined or file, *named, *file.parent.glob("*.xml")]
-
-
 def _settings(options: dict[str, Any], embeddings: bool) -> Settings:
     """Take the settings out of the options, and leave those of `read`."""
     options["model"] = options["model"] or (DEFAULT_MODEL if embeddings else None)
@@ -92,12 +84,13 @@ def _suited(settings: Settings, data: LabeledData, judged: bool) -> Settings:
     return settings
 
 # %% ../../nbs/source/cli/enhance.ipynb #b2f29fda
-@click.command("enhance", cls=SectionedCommand)
+@click.command("enhance", cls=SectionedCommand, sections=ENHANCE_SECTIONS)
 @click.argument("file", type=PATH)
 def enhance_command(
     file: Path,
     output: Path | None,
     report: Path | None,
+    save: Path | None,
     annotator_table: Path | None,
     embeddings: bool,
     ranked: bool,
@@ -126,19 +119,22 @@ def enhance_command(
     orders = ["auto"] * settings.ordered + ([order] if order else [])
     if settings.mean and not orders:
         raise click.UsageError("--mean needs ratings. Pass --ordered or --order.")
-    usual = (
-        STANDARD_OUTPUT
-        if is_stream(file) or not file.name
-        else Path(f"{plain_name(file).stem}-soft.csv")
-    )
-    output = output or usual
-    destinations = Destinations(output, report, top, annotator_table)
-    destinations.check(_inputs(file, reading["labels"], reading["join"]))
+    if save and settings.method != "enhance":
+        raise click.UsageError(
+            f"--method {settings.method} describes no new rows. Leave it out, or --save."
+        )
+    output = output or usual_target(file, "soft")
+    destinations = Destinations(output, report, top, annotator_table, save)
+    destinations.check(input_files(file, reading["labels"], reading["join"]))
 
     asked = {}
     for question, data in _read(file, questions, orders, reading).items():
         with asking(question):
             asked[question] = data, _suited(settings, data, bool(annotator_table))
+        if save and len({*data.feature_names}) < len(data.feature_names):
+            raise ValueError(
+                "Two features have one name, so a model could not find them again. Rename one."
+            )
         texts = chain(data.label_names, data.ids.columns, data.ids.to_numpy().flat)
         check_fits(
             output, len(data.rows), len(data.label_names) + data.ids.shape[1], texts

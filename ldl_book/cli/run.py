@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ldl_book.annotations.labels import places_among
 from ldl_book.cli.console import as_flag
 from ldl_book.cli.notes import (
     in_file_terms,
@@ -28,10 +29,10 @@ from ldl_book.diagnostics import mislabelled_rows, rows_to_annotate
 from ldl_book.files import LabeledData
 from ldl_book.files.encoder import Encoder
 from ldl_book.files.messages import counted, listing, quote
-from ldl_book.files.names import places_among
 from ldl_book.files.questions import asking
 from ldl_book.files.request import ColumnIndex, question_of
 from ldl_book.files.result import LEADING_LABELS
+from ldl_book.files.tags import tag_lists
 from ldl_book.files.text import TextFeatures
 from ldl_book.internal.checks import Array, Matrix
 from ldl_book.model.estimator import CalibratedEnhancer
@@ -137,34 +138,40 @@ def _groups(data: LabeledData, settings: Settings, notes: list[str]) -> Array | 
     return groups
 
 
-def _gold(data: LabeledData, settings: Settings, notes: list[str]) -> Array | None:
+def _gold(
+    data: LabeledData, settings: Settings, notes: list[str]
+) -> "pd.Series[Any] | None":
     if settings.gold is None or data.ballots is None:
         return None
     columns = ColumnIndex(list(data.ids.columns)).matching(settings.gold)
     if len(columns) != 1:
         raise ValueError(f"--gold must name one column, got {quote(settings.gold)}.")
-    cells = data.ids.iloc[:, columns[0]].str.strip()
-    names = data.label_names
-    places = places_among(cells, names)
-    if (unknown := (places < 0) & (cells != "")).any():
-        row = int(unknown.argmax())
+    cells, names = data.ids.iloc[:, columns[0]].str.strip(), data.label_names
+    if data.recipe.tag_sets:
+        answers = tag_lists(cells, names, data.recipe.options["tag_separator"])
+    else:
+        answers = np.array([*names, None], object)[places_among(names, cells)]
+        answers = np.where(pd.isna(answers) & (cells != ""), cells, answers)
+    gold = pd.Series(answers, dtype=object).dropna()
+    each = gold.explode().dropna()
+    if len(unknown := each[~each.isin(names)]):
         raise ValueError(
-            f"Row {data.rows[row]} has the gold answer {quote(cells.iloc[row])}, which is not "
-            f"among the labels {listing(names)}. Spell it as the votes do, or leave it blank."
+            f"Row {data.rows[unknown.index[0]]} has the gold answer {quote(unknown.iloc[0])}, "
+            f"which is not among the labels {listing(names)}. Respell it, or leave it blank."
         )
-    if (places < 0).all():
+    if gold.empty:
         raise ValueError("The column named by --gold is empty. Leave the option out.")
-    notes.append(
-        f"Judged the annotators by {counted(int((places >= 0).sum()), 'gold answer')}."
-    )
-    labels = np.append(data.ballots.annotations.classes.astype(object), [None])
-    return np.asarray(labels[places])
+    notes.append(f"Judged the annotators by {counted(len(gold), 'gold answer')}.")
+    return gold
 
 
 def _machines(data: LabeledData, notes: list[str]) -> pd.DataFrame | None:
-    if data.machines is None or data.votes is None:
+    if data.machines is None or data.ballots is None:
         return None
-    answered, voted = data.machines.notna().any(axis=1), data.votes.any(axis=1)
+    answered, voted = (
+        data.machines.notna().any(axis=1),
+        data.ballots.annotations.n_votes > 0,
+    )
     if voted.all() and answered.sum() < MIN_VOTED_ITEMS:
         notes.append(
             f"Left out the machines, which answered fewer than {MIN_VOTED_ITEMS} items."
@@ -216,11 +223,12 @@ def check_settings(data: LabeledData, settings: Settings) -> None:
         "--consensus": settings.consensus,
         "--gold": settings.gold,
     }
+    rule = "tags" if data.recipe.tag_sets else "vote"
     rivals = {
         "--recover": settings.recover,
         f"--method {settings.method}": settings.method != "enhance",
         f"--labels-from {settings.labels_from}": settings.labels_from
-        not in ("auto", "vote"),
+        not in ("auto", rule),
     }
     if flag := next((flag for flag, given in reversed(asked.items()) if given), None):
         if rival := next((rival for rival, given in rivals.items() if given), None):
@@ -283,6 +291,8 @@ def run(data: LabeledData, settings: Settings, earlier: Run | None = None) -> Ru
     if by_votes:
         # The votes are used, so they are no truth to score against.
         labels, rule, data = data.ballots, "vote", replace(data, D=None)
+    if labels is data.ballots and data.recipe.tag_sets:
+        rule = "auto"
     judge = method if by_default else CalibratedEnhancer(random_state=settings.seed)
     judge.set_params(
         labels_from=rule, ordered=judge.ordered or (settings.ordered and by_votes)
@@ -294,9 +304,13 @@ def run(data: LabeledData, settings: Settings, earlier: Run | None = None) -> Ru
             D = judge.fit(
                 X, labels, known, data.pred_probs, groups, gold=gold, machines=machines
             ).label_distributions_
-            if by_votes and data.votes is not None and data.votes.sum(axis=1).max() > 1:
+            if by_votes and data.ballots and data.ballots.annotations.n_votes.max() > 1:
                 notes.append(
-                    "Used the vote model: the degrees are the shares that a large crowd would give."
+                    "Used the tag model: a rate is the share of a large crowd "
+                    "that would give the tag, and the degrees share out each row's rates."
+                    if data.recipe.tag_sets
+                    else "Used the vote model: the degrees are the shares that a large "
+                    "crowd would give."
                 )
             elif len(judge.known_rows_) < len(D):
                 if not by_votes:

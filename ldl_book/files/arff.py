@@ -18,6 +18,7 @@ from xml.etree import ElementTree
 import numpy as np
 from scipy import sparse
 
+from ldl_book.files.blocks import in_blocks
 from ldl_book.files.cells import TEXT, clean, parse_number, plain_numbers
 from ldl_book.files.messages import ReadError, check_size, listing, parsing, quote
 from ldl_book.files.request import ColumnIndex, Request, companion
@@ -219,21 +220,29 @@ def _find_labels(
     return []
 
 # %% ../../nbs/source/files/arff.ipynb #d9f5dc35
-def read_arff(text: Iterable[str], path: Path, request: Request) -> Table:
-    """Read the lines of an ARFF file; Mulan's XML file is sought beside `path`."""
-    numbered = enumerate(map(str.strip, text), start=1)
-    lines = iter([(row, line) for row, line in numbered if line and line[0] != "%"])
-    relation, attributes = _read_header(lines)
-    columns = _find_labels(path, relation, attributes, request)
-    table = _read_body(list(lines), attributes)
-    nominal = columns and all(attributes[j].choices for j in columns)
-    if request.label_kind == "auto" and nominal:
-        # Declared values are neither counts of votes nor misspellings of one another.
-        request.label_kind = "tags" if len(columns) > 1 else "classes"
+def _check_numbers(
+    table: Table, attributes: list[_Attribute], request: Request
+) -> None:
     for j, cells in table.cells.items():
         if attributes[j].numeric and plain_numbers(cells, ".") is None:
             if (is_text := table.numbers(j, request)[1]).any():
                 i = int(np.argmax(is_text))
                 raise _undeclared(table.rows[i], attributes[j], cells[i])
-    request.labels = [table.names[j] for j in columns] or request.labels
-    return table
+
+
+def read_arff(text: Iterable[str], path: Path, request: Request) -> Iterator[Table]:
+    """Read the lines of an ARFF file; Mulan's XML file is sought beside `path`."""
+    stripped = enumerate(map(str.strip, text), start=1)
+    lines = ((row, line) for row, line in stripped if line and line[0] != "%")
+    relation, attributes = _read_header(lines)
+    if request.recipe is None:
+        columns = _find_labels(path, relation, attributes, request)
+        request.labels = [attributes[j].name for j in columns] or request.labels
+        nominal = columns and all(attributes[j].choices for j in columns)
+        if request.label_kind == "auto" and nominal:
+            # Declared values are neither counts of votes nor misspellings of one another.
+            request.label_kind = "tags" if len(columns) > 1 else "classes"
+    for block, _ in in_blocks(lines, lambda line: 3 * len(line[1]), request):
+        table = _read_body(list(block), attributes)
+        _check_numbers(table, attributes, request)
+        yield table

@@ -29,8 +29,9 @@ from ldl_book.files.messages import (
     parsing,
     quote,
 )
+from ldl_book.files.recipe import Recipe, numbered
 from ldl_book.files.request import ColumnIndex, Request, companion
-from ldl_book.files.result import LabeledData, assemble
+from ldl_book.files.result import Parts
 from ldl_book.files.scales import in_order
 from ldl_book.files.stores import Store, load_npy
 from ldl_book.files.tables import Table
@@ -73,6 +74,8 @@ def _find_keys(store: Store, request: Request) -> dict[str, list[str]]:
         usual["labels"] = usual.pop("D")
     keys = {role: list(parts.values()) for role, parts in usual.items()}
     keys |= {role: names for role, names in named.items() if names}
+    if request.recipe and keys["features"] and (request.no_votes or not keys["labels"]):
+        return {r: keys[r] for r in ("features", "feature_names", "ids") if keys[r]}
     for role in ("features", "labels"):
         if not keys[role]:
             cause = f"No array has a usual name for the {role}, of {listing(store) or 'none'}."
@@ -132,9 +135,14 @@ def _gather(
     """Load, turn and stack the arrays of each role, and give the sizes of the parts."""
     roles = [role for role in ("features", "labels", "known") if role in keys]
     parts = {role: [_load(store, key, role) for key in keys[role]] for role in roles}
-    for k, (X, y) in enumerate(zip(parts["features"], parts["labels"], strict=True)):
-        lengths = [y.size] if 1 in y.shape else list(y.shape)
-        if X.shape[0] not in lengths and X.shape[1] in lengths:
+    for k, X in enumerate(parts["features"]):
+        if request.recipe:
+            turned = X.shape[0] == len(request.recipe.feature_names) != X.shape[1]
+        else:
+            y = parts["labels"][k]
+            lengths = [y.size] if 1 in y.shape else list(y.shape)
+            turned = X.shape[0] not in lengths and X.shape[1] in lengths
+        if turned:
             parts["features"][k] = X.T
             key = quote(keys["features"][k])
             request.note(f"Transposed {key}, which has a column for each item.")
@@ -172,7 +180,7 @@ def _names(store: Store, keys: list[str], count: int, request: Request) -> list[
                 return list(names.tolist())
         cause = f"Did not use {quote(key)}, which is no list of {count:,} names."
         request.note(cause)
-    return [str(j + 1) for j in range(count)]
+    return numbered(count)
 
 
 def _floats(X: Any) -> Any:
@@ -231,23 +239,17 @@ def _is_npy(name: str) -> bool:
     return name.removesuffix(".T").lower().endswith(".npy")
 
 
-def read_arrays(store: Store, path: Path, request: Request) -> LabeledData:
-    """Read features and labels from named arrays."""
-    for name in filter(_is_npy, request.labels):
-        file = name.removesuffix(".T")
-        store = store | {file: partial(load_npy, companion(path, file))}
-    keys = _find_keys(store, request)
-    taken = [listing(keys[role]) for role in ("features", "labels")]
-    request.note("Took the features from {} and the labels from {}.".format(*taken))
-    arrays, sizes = _gather(store, keys, request)
-    X, y = _floats(arrays["features"]), arrays["labels"]
-    gaps = gap_values([keys["features"][0], keys["labels"][0]], request)
-    if 0 in gaps:
-        stored = X if isinstance(X, np.ndarray) else X.data
-        stored[:] = blanked(stored, gaps[0])
-    y = y.astype(str) if y.dtype.kind == "S" and 1 in gaps else y
-    y = blanked(y, gaps.get(1, []))
-    rows = np.arange(sum(sizes)) + 1
+def _labelled(
+    store: Store,
+    keys: dict[str, list[str]],
+    arrays: dict[str, Any],
+    sizes: list[int],
+    gaps: list[str],
+    request: Request,
+) -> tuple[Labels, Array | None, Array | None]:
+    """Return the labels, any known votes, and any true distributions."""
+    y, rows = arrays["labels"], np.arange(sum(sizes)) + 1
+    y = blanked(y.astype(str) if y.dtype.kind == "S" and gaps else y, gaps)
     names = keys["labels"][:1]
     if y.shape[1] > 1:
         names = _names(store, keys.get("label_names", []), y.shape[1], request)
@@ -264,6 +266,35 @@ def read_arrays(store: Store, path: Path, request: Request) -> LabeledData:
             cause = "Labels with distributions beside them cannot be put in order."
             raise ReadError(cause)
         labels = in_order(labels, None, request)
+    return labels, known, D
+
+
+def read_arrays(store: Store, path: Path, request: Request) -> Parts:
+    """Read features and labels from named arrays; new rows for a model need no labels."""
+    options = {role: getattr(request, role) for role in ("features", "labels", "ids")}
+    if request.recipe:
+        saved = request.recipe.options
+        for role, given in options.items():
+            held = [k for k in saved.get(role, ()) if k.removesuffix(".T") in store]
+            setattr(request, role, given or held)
+    for name in filter(_is_npy, request.labels):
+        file = name.removesuffix(".T")
+        store = store | {file: partial(load_npy, companion(path, file))}
+    keys = _find_keys(store, request)
+    roles = [role for role in ("features", "labels") if role in keys]
+    taken = (f"the {role} from {listing(keys[role])}" for role in roles)
+    request.note(f"Took {' and '.join(taken)}.")
+    arrays, sizes = _gather(store, keys, request)
+    X, rows = _floats(arrays["features"]), np.arange(sum(sizes)) + 1
+    gaps = gap_values([keys[role][0] for role in roles], request)
+    if 0 in gaps:
+        stored = X if isinstance(X, np.ndarray) else X.data
+        stored[:] = blanked(stored, gaps[0])
+    labels, known, D = (
+        _labelled(store, keys, arrays, sizes, gaps.get(1, []), request)
+        if "labels" in keys
+        else (None, None, None)
+    )
     ids = _ids(store, keys.get("ids", []), len(rows), request)
     if len(sizes) > 1:
         ids["part"] = np.repeat(np.array(keys["features"], dtype=object), sizes)
@@ -277,10 +308,11 @@ def read_arrays(store: Store, path: Path, request: Request) -> LabeledData:
     if isinstance(X, np.ndarray) and len(X) > 2 and (X[1:, 0] == X[:-1, 0] + 1).all():
         cause = f"Used {quote(names[0])} as a feature, though it counts the rows."
         request.note(cause, "If it is an index, pass {}.", ("ignore", names[0]))
-    return assemble(Features(X, names, ids), labels, rows, request, known, D)
+    features = Features(X, names, ids, recipe=Recipe(options=options))
+    return Parts(features, labels, rows, known, D)
 
 
-def read_npy(array: Array, path: Path, request: Request) -> Table | LabeledData:
+def read_npy(array: Array, path: Path, request: Request) -> Table | Parts:
     """Read one array, whose labels are some of its columns or another .npy file."""
     if any(map(_is_npy, request.labels)):
         options = "labels", "ignore", "order", "missing_values"
@@ -296,9 +328,11 @@ def read_npy(array: Array, path: Path, request: Request) -> Table | LabeledData:
         rows = np.arange(len(array)) + 1
         return Table(names, rows, cells, decimal=".")
     X = _load({path.name: lambda: array}, path.name, "features")
-    if not request.labels:
+    names, rows = numbered(X.shape[1]), np.arange(len(X)) + 1
+    if request.recipe and len(names) == len(request.recipe.feature_names):
+        return Parts(Features(_floats(X), names, {}), None, rows)
+    if not (request.labels or request.recipe):
         cause = "A .npy file holds one array, and does not say where the labels are."
         cure = "Name another file, as in {}, or columns counted from 1, as in {}."
         raise ReadError(cause, cure, ("labels", "y.npy"), ("labels", str(X.shape[1])))
-    names, rows = [str(j + 1) for j in range(X.shape[1])], np.arange(len(X)) + 1
     return Table(names, rows, {}, _floats(X), decimal=".")

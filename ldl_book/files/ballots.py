@@ -7,22 +7,22 @@ __all__ = ['raw_answers', 'count_votes']
 
 # %% ../../nbs/source/files/ballots.ipynb #cb95c966
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ldl_book.annotations.labels import usual_labels
-from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.tally import tally
-from ldl_book.annotations.votes import Votes
 from ldl_book.files.cells import cell_text
-from ldl_book.files.items import keys
 from ldl_book.files.labels import QUESTIONS, Labels, label_matrix, labels_from_table
 from ldl_book.files.messages import ReadError, counted, listing, quote
 from ldl_book.files.request import ColumnIndex, Request, Roles
-from ldl_book.files.structured import structures
+from ldl_book.files.scales import among_saved
+from ldl_book.files.structured import structures, values_of
 from ldl_book.files.tables import Table
+from ldl_book.files.tags import add_up_tags, are_tag_sets, tag_lists
+from ldl_book.files.voters import annotators, note_repeats, voters_of
 from ldl_book.internal.checks import Array
 
 # %% ../../nbs/source/files/ballots.ipynb #ec60c6a1
@@ -38,20 +38,10 @@ def raw_answers(cells: Array) -> Array:
     return np.fromiter(map(answer, values), object, len(values))[codes]
 
 
-def _named_votes(cast: pd.DataFrame, n: int, request: Request) -> Annotations:
-    if (again := cast.duplicated(["item", "annotator"])).any():
-        cause = f"Someone voted again on an item in {counted(again.sum(), 'row')}"
-        first = f"the first being row {cast['row'][again].iloc[0]}"
-        request.note(f"{cause}, {first}. Their votes on it weigh as one.")
-    votes = Votes.from_table(cast, item="item", label="label", annotator="annotator")
-    items = np.asarray(votes.annotations.item_ids)
-    return votes.annotations.moved(items, n_items=n, item_ids=None, resorted=False)
-
-
 def _add_up(labels: Labels, cast: pd.DataFrame, n: int, request: Request) -> Labels:
     """Add up the labels of the rows of `cast`, which gives their items and any annotators."""
     item, named = cast["item"].to_numpy(), "annotator" in cast
-    if n_blank := int(labels.gaps.sum()):
+    if (n_blank := int(labels.gaps.sum())) and request.exported and not request.recipe:
         request.note(f"Counted no vote for {counted(n_blank, 'row')} without a label.")
     rows = np.flatnonzero(~labels.gaps & (item >= 0))
     if labels.kind != "votes" and not named and pd.Index(item[rows]).is_unique:
@@ -69,17 +59,42 @@ def _add_up(labels: Labels, cast: pd.DataFrame, n: int, request: Request) -> Lab
         rows, sizes = rows[at], labels.values[rows[at], picks]
     counts = label_matrix(n, len(labels.names), float)
     tally(item[rows], picks, counts.shape, sizes).toarray(out=counts)
-    if several and labels.kind == "tags":
-        request.note("Counted each tag of a row as one vote.")
     voters = labels.voters and labels.voters.moved(item, n_items=n)
     if named and several:
         cause = "The annotators cannot be judged, since some rows have several labels."
         request.note(cause)
     elif named and len(rows):
-        scale = pd.Categorical.from_codes(picks, pd.RangeIndex(counts.shape[1]), True)
-        voters = _named_votes(cast.iloc[rows].assign(label=scale), n, request)
+        note_repeats(cast.iloc[rows], request)
+        voters = voters_of(cast.iloc[rows], picks, labels, n)
     gaps = counts.sum(axis=1) == 0
-    return Labels("votes", labels.names, counts, gaps, voters, labels.in_order)
+    return replace(labels, kind="votes", values=counts, gaps=gaps, voters=voters)
+
+
+def _machine_answers(
+    votes: Table,
+    columns: list[int],
+    item: Array,
+    n: int,
+    labels: Labels,
+    request: Request,
+) -> Array | None:
+    """Return the answers in one machine's rows, by item; None if an item has several."""
+    answers = np.full(n, None)
+    if labels.tag_sets:
+        lists = values_of(votes.column(columns[0]))
+        if columns[1:]:
+            own = labels_from_table(votes, columns, replace(request, label_kind="tags"))
+            lists = [list(compress(own.names, row)) for row in own.values]
+        for i, tags in zip(
+            item, tag_lists(lists, labels.names, request.tag_separator), strict=True
+        ):
+            answers[i] = (answers[i] or []) + (tags or [])
+        return answers
+    given = pd.Series(raw_answers(votes.column(columns[0])), item, object).dropna()
+    if columns[1:] or given.index.has_duplicates:
+        return None
+    answers[given.index] = given
+    return answers
 
 
 def count_votes(
@@ -87,37 +102,56 @@ def count_votes(
 ) -> tuple[Labels, dict[str, Array]]:
     """Count the votes on `n` items, and set apart those of machines."""
     columns, annotator = roles["labels"], roles["annotator"]
-    cast, machines = pd.DataFrame({"item": item, "row": votes.rows}), {}
+    cast, machine_rows = pd.DataFrame({"item": item, "row": votes.rows}), {}
+    people = votes
     if annotator:
-        who, people = keys(votes, annotator)
-        usual = usual_labels(dict(zip(people, np.bincount(who), strict=True)))
-        if merged := [name for name in people if usual[name] not in (name, None)]:
-            request.note(f"Took {listing(merged)} for other spellings of annotators.")
-        places, people = pd.factorize(people.map(lambda name: usual[name] or name))
-        who = places[who]
-        cast["annotator"] = pd.Categorical.from_codes(who, people)
-        index = ColumnIndex(people.tolist())
-        for k in index.select("machine", request.machine, "column or annotator"):
-            rows = np.flatnonzero((who == k) & (item >= 0))
-            given = raw_answers(votes.column(columns[0])[rows])
-            answers = pd.Series(given, item[rows], object).dropna()
-            if columns[1:] or answers.index.has_duplicates:
-                cause = f"{quote(people[k])} has several answers for one item."
-                raise ReadError(cause, "Keep one, or give each run its own name.")
-            machines[people[k]] = np.full(n, None)
-            machines[people[k]][answers.index] = answers
-        if machines:
-            cast = cast[~cast["annotator"].isin(list(machines))]
-            votes = votes.take(cast.index.to_numpy(), columns)
-    if cast.empty:
+        cast["annotator"] = who = annotators(votes, annotator, request)
+        index = ColumnIndex(who.categories.tolist())
+        # New rows need not have every machine.
+        wanted = (
+            filter(index.matching, request.machine)
+            if request.recipe
+            else request.machine
+        )
+        for k in index.select("machine", wanted, "column or annotator"):
+            machine_rows[index.names[k]] = np.flatnonzero(
+                (who.codes == k) & (item >= 0)
+            )
+        if machine_rows:
+            cast = cast[~cast["annotator"].isin(list(machine_rows))]
+            people = votes.take(cast.index.to_numpy(), columns)
+    if request.recipe and (cast.empty or request.no_votes):
+        cast, people = cast[:0], people.take(np.arange(0), columns)
+        names, kind = (
+            request.recipe.label_names,
+            "tags" if request.recipe.tag_sets else "votes",
+        )
+        labels = Labels(kind, names, np.zeros((0, len(names))), np.zeros(0, bool))
+    elif cast.empty:
         raise ReadError("No person has voted.", "Add people's votes on some items.")
-    labels = labels_from_table(votes, columns, request)
+    else:
+        labels = among_saved(
+            labels_from_table(people, columns, request), people.rows, request
+        )
     names = [votes.names[j] for j in columns]
     ticks = labels.kind == "tags" and labels.names == names
-    if columns[1:] and request.label_kind == "auto" and not ticks:
+    if columns[1:] and request.label_kind == "auto" and not (ticks or request.recipe):
         if annotator or cast["item"][item[cast.index] >= 0].duplicated().any():
             cause = f"Each vote has several answers, in {listing(names)}."
             cure = f"{QUESTIONS} If they are counts or tags, pass {{}} or {{}}."
             options = ("label_kind", "votes"), ("label_kind", "tags")
             raise ReadError(cause, cure, *options)
-    return _add_up(labels, cast, n, request), machines
+    helped = bool(machine_rows or roles["machine"])
+    if are_tag_sets(labels, cast, helped, request):
+        labels = add_up_tags(labels, people, columns, cast, n, request)
+    else:
+        labels = _add_up(labels, cast, n, request)
+    machines = {}
+    for name, rows in machine_rows.items():
+        own = votes.take(rows, columns)
+        answers = _machine_answers(own, columns, item[rows], n, labels, request)
+        if answers is None:
+            cause = f"{quote(name)} has several answers for one item."
+            raise ReadError(cause, "Keep one, or give each run its own name.")
+        machines[name] = answers
+    return labels, machines

@@ -16,9 +16,9 @@ from itertools import chain, count, islice
 from pathlib import Path
 
 from ldl_book.files.messages import ReadError
-from ldl_book.files.request import Request
+from ldl_book.files.request import ColumnIndex, Request
 from ldl_book.files.streams import text_lines
-from ldl_book.files.tables import Record, Table, filled_records, find_table, sort_of
+from ldl_book.files.tables import Record, Table, filled_records, find_tables, sort_of
 
 # %% ../../nbs/source/files/delimited.ipynb #e6a7f289
 def find_delimiter(lines: list[str]) -> str:
@@ -93,13 +93,16 @@ def _records(lines: Iterable[str], delimiter: str, padded: bool) -> Iterator[Rec
             yield row, cells
 
 
-def read_delimited(path: Path, encoding: str, request: Request) -> Table:
-    """Read a text file as a table."""
+def read_delimited(path: Path, encoding: str, request: Request) -> Iterator[Table]:
+    """Read a text file, as one table or in blocks."""
     with closing(text_lines(path, encoding)) as lines:
         head = list(islice(filter(str.strip, lines), 200))
     # Excel takes a first line such as sep=; to declare the separator.
     declared = re.fullmatch(r'"?sep=([^"\r\n])"?\s*', head[0]) if head else None
     delimiter = request.delimiter or (declared[1] if declared else find_delimiter(head))
+    if head and request.anchors and not request.delimiter:
+        if ColumnIndex([head[0].strip().strip('"')]).named(request.anchors[0]):
+            delimiter = "\x1f"  # There is one column, and any sign in it is text.
     sample = "".join(head)
     spaced = 2 * sample.count(delimiter + " ") > sample.count(delimiter)
     padded = spaced or delimiter == " " or f'{delimiter} "' in sample
@@ -107,4 +110,4 @@ def read_delimited(path: Path, encoding: str, request: Request) -> Table:
         records = _records(lines, delimiter, padded)
         if declared:
             next(filled_records(records), None)
-        return find_table(records, request, delimiter)
+        yield from find_tables(records, request, delimiter)

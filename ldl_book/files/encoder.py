@@ -7,17 +7,44 @@ __all__ = ['Encoder']
 
 # %% ../../nbs/source/files/encoder.ipynb #97c00e7e
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
-from ldl_book.files.recipe import Recipe
+from ldl_book.files.cells import clean, column_of
+from ldl_book.files.features import Features
+from ldl_book.files.messages import ReadError
+from ldl_book.files.new_rows import completed, from_new_table
+from ldl_book.files.reader import as_request
+from ldl_book.files.recipe import Recipe, numbered
+from ldl_book.files.result import Parts
+from ldl_book.files.tables import Table
 from ldl_book.files.text import TextFeatures, side_by_side
-from ldl_book.internal.checks import Array, Matrix
+from ldl_book.internal.checks import Array, Matrix, check_matrix, to_dense
+from ldl_book.internal.frames import as_pandas
 
 # %% ../../nbs/source/files/encoder.ipynb #a2563a18
+def _table(frame: pd.DataFrame) -> Table:
+    """Make a table of a data frame, with its rows counted from 0."""
+    table = Table([], np.arange(len(frame)), {}, decimal=".")
+    for name, column in frame.items():
+        if column.dtype.kind in "iuf":
+            cells = column.to_numpy(float, na_value=np.nan)
+        else:
+            values = column.astype(object).where(column.notna(), None).tolist()
+            cells = column_of(
+                [
+                    v.tolist() if isinstance(v, np.ndarray | np.generic) else v
+                    for v in values
+                ]
+            )
+        table.add(clean(str(name)), cells)
+    return table
+
+
 @dataclass(frozen=True, eq=False)
 class Encoder:
     """How a file was read, and what made one matrix of its features and its texts."""
@@ -37,15 +64,45 @@ class Encoder:
         scaler = StandardScaler().set_params(with_mean=isinstance(X, np.ndarray)).fit(X)
         # Together, they weigh as much as the text.
         unit = scaler.scale_ * (np.sqrt(X.shape[1]) if text else 1)
-        return cls(recipe, text, scaler.mean_, unit)
+        return cls(recipe, text, scaler.mean_ if scaler.with_mean else None, unit)
 
     def features(self, X: Matrix, texts: Array | None) -> Matrix | None:
         """Return the matrix that the model sees, or None if it sees none."""
-        if self.unit is not None and isinstance(X, np.ndarray):
-            X = ((X - self.center) / self.unit).astype(X.dtype, copy=False)
+        if self.center is not None and self.unit is not None:
+            X = ((to_dense("X", X) - self.center) / self.unit).astype(
+                X.dtype, copy=False
+            )
         elif self.unit is not None:
             X = sparse.csr_array(X, copy=True)
             X.data /= self.unit[X.indices]
+        if self.text is None and texts is not None:
+            raise ValueError("The model was fitted without a text. Leave out --text.")
         if self.text is None or texts is None:
             return X if X.shape[1] else None
         return side_by_side([self.text(texts), X]) if X.shape[1] else self.text(texts)
+
+    def __call__(self, rows: Any) -> Any:
+        """Return that matrix for a data frame, a list of texts, or a matrix of the features."""
+        recipe, texts = self.recipe, self.recipe.options.get("text", [])
+        if not (texts or recipe.feature_names):
+            return rows
+        rows = as_pandas(rows)
+        kept = {k: recipe.options.get(k) for k in ("text", "missing", "missing_values")}
+        request = as_request(kept | {"features": recipe.columns, "recipe": recipe})
+        request.missing = request.missing.replace("drop", "refuse")
+        try:
+            if texts and not isinstance(rows, pd.DataFrame):
+                if np.ndim(rows := np.asarray(rows, object)) != 1:
+                    raise ReadError("X must be a data frame, or a list of texts.")
+                rows = pd.DataFrame({texts[0]: rows})
+            if isinstance(rows, pd.DataFrame):
+                parts = from_new_table(_table(rows), None, {}, request)
+            else:
+                X = check_matrix("X", rows)
+                parts = Parts(
+                    Features(X, numbered(X.shape[1]), {}), None, np.arange(X.shape[0])
+                )
+            found = completed(parts, request).features
+        except ReadError as error:  # Its cure would name the options of a file.
+            raise ValueError(error.message.cause) from None
+        return self.features(found.X, found.texts)

@@ -14,9 +14,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ldl_book.annotations.labels import usual_labels
+from ldl_book.annotations.labels import places_among, usual_labels
 from ldl_book.files.cells import FLAGS, GAPS, TEXT, as_text, distinct, is_sentence
-from ldl_book.files.messages import ReadError, check_size, listing, quote
+from ldl_book.files.labels import numbers_or_flags
+from ldl_book.files.messages import ReadError, check_size, counted, listing, quote
 from ldl_book.files.recipe import Recipe
 from ldl_book.files.request import Request, fold
 from ldl_book.files.structured import column_of_vectors
@@ -145,6 +146,38 @@ def _encode(
     return [name], values[:, None]
 
 
+def _encode_as_saved(
+    table: Table, j: int, recipe: Recipe, request: Request
+) -> tuple[list[str], Array]:
+    """Encode a column of new rows as their model's own was."""
+    name = table.names[j]
+    names = recipe.features_of(name)
+    if name in recipe.categories:
+        codes, texts = distinct(table.column(j))
+        texts = ["" if text == "nan" else text for text in texts]
+        places = places_among(recipe.categories[name], texts)
+        if unseen := [text for text, k in zip(texts, places, strict=True) if k < 0]:
+            cause = f"The model never saw {listing(unseen, 4)} in {quote(name)}"
+            request.note(f"{cause}, so none of that column's values applies there.")
+        return names, places[codes, None] == np.arange(len(names))
+    if (vectors := column_of_vectors(table, j)) is not None:
+        width = vectors.shape[1]
+        if width != recipe.widths.get(name) and names[0] in recipe.feature_names:
+            cause = f"Column {quote(name)} holds lists of {counted(width, 'number')}"
+            raise ReadError(f"{cause}, but the model takes {len(names):,} from it.")
+        return [f"{name}[{k}]" for k in range(width)], vectors
+    values, is_text = (
+        numbers_or_flags(table, j, request)
+        if name in recipe.flags
+        else table.numbers(j, request)
+    )
+    if (wrong := is_text | (~np.isnan(values) & (len(names) > 1))).any():
+        needs = f"a list of {len(names):,} numbers" if names[1:] else "a number"
+        cause = f"{table.place(int(wrong.argmax()), j)}, but the model needs {needs}."
+        raise ReadError(cause, "Correct that cell.")
+    return names, values[:, None].repeat(len(names), axis=1)
+
+
 @dataclass
 class Features:
     """What describes the rows, with NaN for gaps, and the text of the id columns by name."""
@@ -169,6 +202,8 @@ def features_from_table(
         name, forced = table.names[j], j in kept
         if j not in table.cells and (forced or not (j == 0 or named_like_id(name))):
             stored.append(j)
+        elif request.recipe:
+            encoded[j] = _encode_as_saved(table, j, request.recipe, request)
         elif isinstance(outcome := _encode(table, j, request, forced), str):
             id_columns.append(j)
             cause = f"Kept {quote(name)} as an id, not a feature, since {outcome}."
@@ -185,11 +220,19 @@ def features_from_table(
     for j in sorted(id_columns):
         name = table.names[j]
         texts[f"{name} ({j + 1})" if name in texts else name] = table.text(j)
-    parts = [values for _, values in encoded.values()]
+    parts, recipe = [values for _, values in encoded.values()], Recipe()
+    for j, (own, values) in encoded.items():
+        name = table.names[j]
+        if values.dtype == bool:
+            recipe.categories[name] = [n.removeprefix(f"{name}=") for n in own]
+        elif own and own != [name]:
+            recipe.widths[name] = len(own)
+        elif own and np.isin(values[~np.isnan(values)], (0, 1)).all():
+            recipe.flags.append(name)
     if table.block is None or not names:
         check_size("The features", (len(table.rows), len(names)))
         X: Any = np.hstack([np.empty((len(table.rows), 0)), *parts], dtype=float)
-        return Features(X, names, texts)
+        return Features(X, names, texts, recipe=recipe)
     X = table.block[:, stored]
     if parts:
         blocks: list[Any] = [X, *(sparse.csr_array(p.astype(float)) for p in parts)]
@@ -198,4 +241,4 @@ def features_from_table(
         X = sparse.csr_array(sparse.hstack(blocks, format="csr"))[:, order]
         X = X.toarray() if isinstance(table.block, np.ndarray) else X
         names = [names[k] for k in order]
-    return Features(X, names, texts)
+    return Features(X, names, texts, recipe=recipe)

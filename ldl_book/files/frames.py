@@ -6,11 +6,13 @@
 __all__ = ['read_parquet']
 
 # %% ../../nbs/source/files/frames.ipynb #ab6c4ae8
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ldl_book.files.blocks import ROW_SIZE, in_blocks
 from ldl_book.files.cells import cell_text, clean, column_of
 from ldl_book.files.messages import ReadError, check_limit, check_size, parsing, quote
 from ldl_book.files.request import Request
@@ -19,23 +21,30 @@ from ldl_book.files.tables import Table
 from ldl_book.internal.checks import Array, import_extra
 
 # %% ../../nbs/source/files/frames.ipynb #bd4a8719
-def _load(path: Path, arrow: Any) -> tuple[Any, set[str]]:
-    """Return the table, and the columns that were written without their dictionary."""
-    packed, size, batches, plain = path.stat().st_size, 0, [], set()
-    with import_extra("pyarrow.parquet", "data", "Parquet").ParquetFile(path) as file:
+def _frames(path: Path, arrow: Any, request: Request) -> Iterator[tuple[Any, set[str]]]:
+    """Yield each block, and the columns that were written without their dictionary."""
+    packed, size, plain = path.stat().st_size, 0, set()
+    with arrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
         for group in map(file.metadata.row_group, range(file.num_row_groups)):
             chunks = list(map(group.column, range(group.num_columns)))
             size += sum(max(c.total_uncompressed_size, c.num_values) for c in chunks)
             plain |= {c.path_in_schema for c in chunks if not c.has_dictionary_page}
         check_unpacked(size, packed)
         check_limit("columns", len(file.schema_arrow))
-        check_size("The table", (file.metadata.num_rows, len(file.schema_arrow)))
-        size = 0
-        # A text that repeats is stored once, so only unpacking shows the true size.
-        for batch in file.iter_batches(1024):
-            check_unpacked(size := size + batch.nbytes, packed)
-            batches.append(batch)
-        return arrow.Table.from_batches(batches, file.schema_arrow), plain
+        if request.recipe is None:
+            check_size("The table", (file.metadata.num_rows, len(file.schema_arrow)))
+
+        def batches() -> Iterator[Any]:
+            # A text that repeats is stored once, so only unpacking shows the true size.
+            size = 0
+            for batch in file.iter_batches(1024):
+                check_unpacked(size := size + batch.nbytes, packed)
+                yield batch
+
+        for block, _ in in_blocks(
+            batches(), lambda b: b.nbytes + ROW_SIZE * len(b), request
+        ):
+            yield arrow.Table.from_batches(list(block), file.schema_arrow), plain
 
 
 def _cells(column: Any, types: Any) -> Array:
@@ -63,37 +72,60 @@ def _steps(cells: Array, n_steps: int) -> list[str]:
     return list(map(cell_text, used)) if len(used) == n_steps else []
 
 
-def read_parquet(path: Path, request: Request) -> Table:
-    """Read a Parquet file, keeping the types that it declares."""
-    arrow = import_extra("pyarrow", "data", "Reading a Parquet file")
-    with parsing("the Parquet file"):
-        frame, plain = _load(path, arrow)
-        if frame.num_rows == 0 or frame.num_columns == 0:
-            raise ReadError("The table has no rows.")
-        table = Table([], np.arange(frame.num_rows) + 1, {}, decimal=".")
-        pandas = frame.schema.pandas_metadata or {}
-        scales = {c["name"]: c["metadata"] or {} for c in pandas.get("columns", ())}
-        for name, chunks in zip(frame.column_names, frame.columns, strict=True):
-            j, column = len(table.names), chunks.combine_chunks()
-            if name.startswith("__index_level_"):
-                table.unnamed.add(j)
-            if arrow.types.is_dictionary(column.type):
-                if column.type.ordered:
-                    levels = [] if name in plain else column.dictionary.to_pylist()
-                    table.levels[j] = list(map(cell_text, levels))
-                table.words.add(j)
-                column = column.dictionary_decode()
-            if str(column.type).endswith(("string", "string_view")):
-                table.words.add(j)
-            if "binary" in str(column.type) and column.type.num_fields == 0:
-                request.note(f"Did not read {quote(name)}, which holds bytes.")
-                column = arrow.nulls(len(column))
-            table.add(clean(name), _cells(column, arrow.types))
-            if scales.get(name, {}).get("ordered") and j not in table.levels:
-                table.levels[j] = _steps(table.cells[j], scales[name]["num_categories"])
-        for index in pandas.get("index_columns", ()):
-            if isinstance(index, dict):
-                ids = range(index["start"], index["stop"], index["step"])
-                if len(ids) == len(frame) and (index["name"] or ids != range(len(ids))):
-                    table.add(str(index["name"] or "index"), column_of(list(ids)))
+def _table(
+    frame: Any, start: int, plain: set[str], arrow: Any, request: Request
+) -> Table:
+    """Make a table of the rows from `start` on."""
+    if frame.num_rows == 0 or frame.num_columns == 0:
+        raise ReadError("The table has no rows.")
+    table = Table([], np.arange(frame.num_rows) + start + 1, {}, decimal=".")
+    pandas = frame.schema.pandas_metadata or {}
+    scales = {c["name"]: c["metadata"] or {} for c in pandas.get("columns", ())}
+    for name, chunks in zip(frame.column_names, frame.columns, strict=True):
+        j, column = len(table.names), chunks.combine_chunks()
+        if name.startswith("__index_level_"):
+            table.unnamed.add(j)
+        if arrow.types.is_dictionary(column.type):
+            if column.type.ordered:
+                levels = [] if name in plain else column.dictionary.to_pylist()
+                table.levels[j] = list(map(cell_text, levels))
+            table.words.add(j)
+            column = column.dictionary_decode()
+        if str(column.type).endswith(("string", "string_view")):
+            table.words.add(j)
+        if "binary" in str(column.type) and column.type.num_fields == 0:
+            request.note(f"Did not read {quote(name)}, which holds bytes.")
+            column = arrow.nulls(len(column))
+        table.add(clean(name), _cells(column, arrow.types))
+        if scales.get(name, {}).get("ordered") and j not in table.levels:
+            table.levels[j] = _steps(table.cells[j], scales[name]["num_categories"])
     return table
+
+
+def _ranges(path: Path, arrow: Any) -> dict[str, range]:
+    """Return any ids that pandas kept in its metadata alone."""
+    stored, found = arrow.parquet.read_metadata(path), {}
+    pandas = stored.schema.to_arrow_schema().pandas_metadata or {}
+    for index in pandas.get("index_columns", ()):
+        if isinstance(index, dict):
+            ids = range(index["start"], index["stop"], index["step"])
+            if len(ids) == stored.num_rows and (
+                index["name"] or ids != range(len(ids))
+            ):
+                found[str(index["name"] or "index")] = ids
+    return found
+
+
+def read_parquet(path: Path, request: Request) -> Iterator[Table]:
+    """Read a Parquet file, as one table or in blocks, keeping the types that it declares."""
+    arrow, start = import_extra("pyarrow", "data", "Reading a Parquet file"), 0
+    import_extra("pyarrow.parquet", "data", "Reading a Parquet file")
+    with parsing("the Parquet file"):
+        ranges = _ranges(path, arrow)
+        for frame, plain in _frames(path, arrow, request):
+            table = _table(frame, start, plain, arrow, request)
+            for name, ids in ranges.items():
+                table.add(name, column_of(list(ids[start : start + len(frame)])))
+            start += len(frame)
+            del frame  # The table has its own copy.
+            yield table

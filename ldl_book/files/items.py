@@ -39,7 +39,7 @@ def _key_columns(
 ) -> list[int]:
     """Find the columns of the second file that name the items."""
     index = ColumnIndex(joined.names)
-    if request.join_on or all(map(index.named, names)):
+    if request.join_on or request.recipe or all(map(index.named, names)):
         return index.select("join_on", request.join_on or names)
     held = {j: keys(joined, [j])[1] for j, c in joined.cells.items() if c.ndim == 1}
     found = [j for j in held if items[:50].isin(held[j]).mean() > 0.5]
@@ -89,6 +89,7 @@ class Items:
         if joined is None:
             return cls(codes, len(voted), [])
         key = _key_columns(joined, [table.names[j] for j in columns], voted, request)
+        request.join_on = [joined.names[j] for j in key]
         places, items = keys(joined, key)
         if len(items) < len(places):
             i = int(np.argmax(pd.Index(places).duplicated()))

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from ldl_book.files.exports import open_path
+from ldl_book.files.guesses import from_table
 from ldl_book.files.messages import Message, ReadError, quote
 from ldl_book.files.reader import as_request, parsed
 from ldl_book.files.request import ColumnIndex, Request, as_names
 from ldl_book.files.result import LabeledData
-from ldl_book.files.roles import from_table
 from ldl_book.files.tables import Table
 from ldl_book.files.tools import as_tools_write
 

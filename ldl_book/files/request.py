@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from ldl_book.files.messages import Message, ReadError, listing, quote
+from ldl_book.files.recipe import Recipe
 from ldl_book.internal.checks import check_choice, check_count
 
 # %% ../../nbs/source/files/request.ipynb #8b7f82bb
@@ -44,7 +45,11 @@ def companion(path: Path, name: str) -> Path:
 
 @dataclass
 class Request:
-    """The checked options of `read`, and what is found out while reading."""
+    """The checked options of `read`, and what is found out while reading.
+
+    New rows for a saved model have its `recipe`. They may have no labels, or with `no_votes`
+    none that count, so the columns in `anchors` mark their header.
+    """
 
     labels: list[str] = field(default_factory=list)
     features: list[str] = field(default_factory=list)
@@ -70,6 +75,9 @@ class Request:
     encoding: str | None = None
     questions: list[str] = field(default_factory=list)
     question: str | None = None
+    recipe: Recipe | None = None
+    anchors: list[str] = field(default_factory=list)
+    no_votes: bool = False
     predictions: list[str] = field(default_factory=list)
     exported: bool = False
     notes: list[Message] = field(default_factory=list)
@@ -116,7 +124,7 @@ class Request:
 
     def allow(self, what: str, *options: str) -> None:
         """Refuse the options that mean nothing for this kind of file."""
-        always = {"label_kind", "missing", "notes", "exported"}
+        always = "label_kind missing notes exported recipe anchors no_votes".split()
         for option, value in vars(self).items():
             if value not in (None, []) and option not in {*always, *options}:
                 cause = f"The file is {what}."

@@ -14,6 +14,7 @@ import re
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -102,8 +103,14 @@ def find_encoding(path: Path, request: Request) -> str:
     """Return the encoding that the user names, or else the one that chardet finds."""
     if request.encoding:
         return request.encoding
-    check_size("The file", (path.stat().st_size,), 1)
-    content, era = path.read_bytes(), chardet.EncodingEra.MODERN_WEB
+    if request.recipe is None:
+        check_size("The file", (path.stat().st_size,), 1)
+    with path.open("rb") as file:
+        pieces = iter(lambda: file.read(1 << 20) + file.readline(), b"")
+        # ASCII reads the same in every encoding, so it tells nothing.
+        telling = (piece for piece in pieces if not piece.isascii())
+        content = b"".join([next(pieces, b""), *islice(telling, 8)])
+    era = chardet.EncodingEra.MODERN_WEB
     encoding = chardet.detect(
         content, encoding_era=era, max_bytes=len(content) + 1, prefer_superset=True
     )["encoding"]

@@ -7,7 +7,7 @@ __all__ = ['looks_like_svmlight', 'read_svmlight']
 
 # %% ../../nbs/source/files/svmlight.ipynb #331f7b67
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from typing import Any
 
@@ -15,12 +15,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
+from ldl_book.files.blocks import in_blocks
 from ldl_book.files.features import Features
 from ldl_book.files.labels import Labels, label_matrix
 from ldl_book.files.messages import LIMITS, ReadError, check_limit, quote
 from ldl_book.files.names import check_repeats
+from ldl_book.files.recipe import Recipe
 from ldl_book.files.request import Request
-from ldl_book.files.result import LabeledData, assemble
+from ldl_book.files.result import Parts
 from ldl_book.internal.checks import Array
 
 # %% ../../nbs/source/files/svmlight.ipynb #64200dd5
@@ -30,9 +32,9 @@ _ROW = re.compile(
 _SIZES = re.compile(r"(\d{1,18})\s+(\d{1,18})\s+(\d{1,18})")
 
 
-def _content(lines: Iterable[str]) -> list[tuple[int, str]]:
+def _content(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     texts = (line.partition("#")[0].strip() for line in lines)
-    return [(row, text) for row, text in enumerate(texts, start=1) if text]
+    return ((row, text) for row, text in enumerate(texts, start=1) if text)
 
 
 def looks_like_svmlight(head: list[str]) -> bool:
@@ -64,9 +66,10 @@ def _parse(lines: list[tuple[int, str]]) -> Any:
 def _labels(
     lists: list[tuple[float, ...]], rows: Array, declared: int, request: Request
 ) -> Labels:
-    owners = np.repeat(np.arange(len(lists)), [len(labels) for labels in lists])
+    sizes = np.array(list(map(len, lists)))
+    owners = np.repeat(np.arange(len(lists)), sizes)
     numbers = np.array([label for labels in lists for label in labels])
-    single = all(len(labels) == 1 for labels in lists)
+    single = sizes.max() == 1 and (request.recipe or sizes.all())
     kind = request.label_kind
     if kind == "auto":
         kind = "classes" if single and not declared else "tags"
@@ -83,18 +86,53 @@ def _labels(
         classes, codes = np.unique(numbers, return_inverse=True)
         check_limit("labels", len(classes))
         check_repeats(len(classes), len(lists), "label", request)
-        return Labels(kind, [str(label) for label in classes], codes, gaps)
+        values = np.zeros(len(lists), dtype=int)
+        values[owners] = codes
+        return Labels(kind, [str(label) for label in classes], values, sizes == 0)
     last = int(numbers.max(initial=0))
     first = 0 if 0 in numbers or last < declared else 1
     L = label_matrix(len(lists), max(declared, last + 1 - first))
     L[owners, numbers - first] = 1
-    request.note(f"Counted the labels from {first}.")
+    if request.recipe is None:
+        request.note(f"Counted the labels from {first}.")
     return Labels(kind, [str(first + j) for j in range(L.shape[1])], L, gaps)
 
 
-def read_svmlight(text: Iterable[str], request: Request) -> LabeledData:
+def _features(stored: Any, first: int, names: list[str]) -> Features:
+    """Keep a column for each name, from the `first` on."""
+    stored.resize(stored.shape[0], max(stored.shape[1], first + len(names)))
+    X = sparse.csr_array(stored[:, first : first + len(names)])
+    # Some of scikit-learn's estimators refuse the 64-bit indices that its reader gives.
+    X.indices, X.indptr = X.indices.astype("i4"), X.indptr.astype("i4")
+    return Features(X, names, {}, recipe=Recipe(first_feature=first))
+
+
+def _new_rows(
+    lines: Iterator[tuple[int, str]], recipe: Recipe, request: Request
+) -> Iterator[Parts]:
+    """Read blocks of rows for a model, without the features that it never saw."""
+    names, first = recipe.feature_names, recipe.first_feature
+    for block, _ in in_blocks(lines, lambda line: 3 * len(line[1]), request):
+        if not (block := [line for line in block if not _SIZES.fullmatch(line[1])]):
+            raise ReadError("The file has no rows.")
+        rows, (stored, lists) = np.array([row for row, _ in block]), _parse(block)
+        if first is None:
+            first = int(0 not in stored.indices)
+            request.note(f"Counted the features from {first}.")
+        labels = (
+            _labels(lists, rows, 0, request)
+            if any(lists) and not request.no_votes
+            else None
+        )
+        yield Parts(_features(stored, first, names), labels, rows)
+
+
+def read_svmlight(text: Iterable[str], request: Request) -> Iterator[Parts]:
     """Read the lines of an svmlight file."""
-    lines = _content(text)
+    if request.recipe:
+        yield from _new_rows(_content(text), request.recipe, request)
+        return
+    lines = list(_content(text))
     sizes = _SIZES.fullmatch(lines[0][1])
     n, q, c = map(int, sizes.groups()) if sizes else (len(lines), 0, 0)
     check_limit("features", q)
@@ -111,8 +149,5 @@ def read_svmlight(text: Iterable[str], request: Request) -> LabeledData:
         cause = f"The first line declares {n:,} rows, {q:,} features and {c:,} labels"
         found = f"but there are {len(rows):,}, {width:,} and {len(labels.names):,}"
         raise ReadError(f"{cause}, {found}.", "If the file is whole, delete that line.")
-    # Some of scikit-learn's estimators refuse the 64-bit indices that its reader gives.
-    indices, starts = (stored.indices - first).astype("i4"), stored.indptr.astype("i4")
-    X = sparse.csr_array((stored.data, indices, starts), shape=(len(rows), width))
     names = [str(first + j) for j in range(width)]
-    return assemble(Features(X, names, {}), labels, rows, request)
+    yield Parts(_features(stored, first, names), labels, rows)

@@ -38,7 +38,7 @@ def _label_studio(tasks: dict[str, list[Any]], rows: Array, request: Request) ->
     table = Table([], rows, {}, decimal=".")
     data = [task or {} for task in tasks["data"]]
     check_size("The table", (len(rows), len(fields := dict.fromkeys(chain(*data)))), 64)
-    made = [task or () for task in tasks["annotations"]]
+    made = [task or () for task in tasks.get("annotations", [()] * len(rows))]
     done = [[a for a in task if not a.get("was_cancelled")] for task in made]
     answers = [list(map(_answers, task)) for task in done]
     questions = list(dict.fromkeys(chain(*chain(*answers))))
@@ -75,10 +75,16 @@ def _label_studio(tasks: dict[str, list[Any]], rows: Array, request: Request) ->
 def as_tools_write(table: Table, request: Request) -> Table:
     """Take Label Studio's tasks apart, find predictions, and set a platform's records aside."""
     names = table.names
-    if {"data", "annotations"} <= set(names):
+    # New tasks may have no annotations, and their model then tells whose they are.
+    expected = (
+        request.recipe and request.recipe.options.get("annotator") == "completed_by"
+    )
+    if "data" in names and (expected or "annotations" in names):
         tasks = {name: values_of(table.column(j)) for j, name in enumerate(names)}
-        first = next(filter(None, tasks["annotations"]), None)
-        if isinstance(first, list) and type(first[0]) is dict and "result" in first[0]:
+        first = next(filter(None, tasks.get("annotations", ())), None)
+        if expected or (
+            isinstance(first, list) and type(first[0]) is dict and "result" in first[0]
+        ):
             with parsing("Label Studio's tasks"):
                 return _label_studio(tasks, table.rows, request)
     if {"HITId", "WorkerId"} <= set(names) or "ASSIGNMENT:worker_id" in names:

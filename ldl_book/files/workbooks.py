@@ -22,7 +22,7 @@ from ldl_book.files.tables import (
     Record,
     Table,
     filled_records,
-    find_table,
+    find_tables,
     names_labels,
 )
 from ldl_book.internal.checks import import_extra
@@ -95,8 +95,8 @@ def _note_unsaved(sheet: Any, empty: set[tuple[int, int]], request: Request) -> 
             return
 
 
-def read_workbook(path: Path, request: Request) -> Table:
-    """Read one sheet of an xlsx file as a table."""
+def read_workbook(path: Path, request: Request) -> list[Table]:
+    """Read one sheet of an xlsx file, as one table or in blocks."""
     load = import_extra("openpyxl", "data", "Reading an xlsx file").load_workbook
     with path.open("rb") as file, parsing("the workbook"), warnings.catch_warnings():
         # openpyxl warns of styles and extensions that it would lose on saving.
@@ -108,7 +108,7 @@ def read_workbook(path: Path, request: Request) -> Table:
         with closing(book):
             sheet, empty = _choose_sheet(book, request), set[tuple[int, int]]()
             try:
-                return find_table(_records(sheet, empty), request)
+                return list(find_tables(_records(sheet, empty), request))
             finally:
                 if empty:
                     with closing(load(file, read_only=True)) as formulas:

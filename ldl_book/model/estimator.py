@@ -735,9 +735,12 @@ def saved_state(model: CalibratedEnhancer) -> dict[str, Any]:
 
 
 def load(
-    path: str | os.PathLike[str], *, trusted: Sequence[str] = ()
+    path: str | os.PathLike[str],
+    *,
+    trusted: Sequence[str] = (),
+    question: str | None = None,
 ) -> CalibratedEnhancer:
-    """Read a model that `CalibratedEnhancer.save` wrote, and run no code from the file.
+    """Read a model that `save` or the command's ``--save`` wrote, and run no code from the file.
 
     Parameters
     ----------
@@ -746,12 +749,15 @@ def load(
     trusted : list of str, optional
         The full names of further classes and functions that the model's `prior` may hold. The
         error for such a file lists them.
+    question : str, optional
+        Which model to read, if the command fitted several ``--questions``.
 
     Returns
     -------
     CalibratedEnhancer
         It describes new rows, by `predict_proba` and `posterior`. It has no results for the rows
-        that it was fitted to, and so no intervals or diagnostics.
+        that it was fitted to, and so no intervals or diagnostics. If the command saved it, its `X`
+        is a data frame with the file's columns, or a list of texts.
 
     Examples
     --------
@@ -766,5 +772,5 @@ def load(
     [[1.0, 0.0, 0.0]]
     """
     model = CalibratedEnhancer()
-    model.__dict__.update(read_state(path, trusted))
+    model.__dict__.update(read_state(path, trusted, question))
     return model
