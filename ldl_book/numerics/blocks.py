@@ -12,7 +12,6 @@ from operator import add
 from typing import Any
 
 from scipy import sparse
-from sklearn.utils import gen_batches
 
 from ldl_book.internal.checks import Array, Matrix
 from ldl_book.internal.progress import progress
@@ -23,7 +22,8 @@ BLOCK_SIZE = 2**20
 
 
 def _slices(n_rows: int, row_length: int) -> list[slice]:
-    return list(gen_batches(n_rows, max(BLOCK_SIZE // max(row_length, 1), 1)))
+    size = max(BLOCK_SIZE // max(row_length, 1), 1)
+    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
 
 def _in_threads(
