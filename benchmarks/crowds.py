@@ -13,7 +13,12 @@ import pandas as pd
 from benchmarks.measure import HERE
 from benchmarks.priors import Rows, timed
 from ldl_book import datasets
-from ldl_book.teaching.crowds import NAMED_CROWDS, fit_named, marks, simulated_answers
+from ldl_book.teaching.crowds import (
+    NAMED_CROWDS,
+    fit_named,
+    score_consensus,
+    simulated_answers,
+)
 
 
 def rival(method: str, answers: pd.DataFrame, chances: Any = ()) -> dict[str, Any]:
@@ -34,7 +39,7 @@ def peers_crowds() -> Rows:
             chances = fit_named(data.answers, data.X).prior_
             results["CROWDLAB"] = rival("CROWDLAB", data.answers, chances)
         for method, found in results.items():
-            scores = marks(
+            scores = score_consensus(
                 data.answers, data.L.argmax(axis=1), found["consensus"], found["scores"]
             )
             if method == "CROWDLAB":
@@ -56,13 +61,15 @@ def annotators() -> Rows:
         answers, right = simulated_answers(10**6 // n_votes, n_votes, accuracy, c, rng)
         case = {"case": name, "annotators": n_annotators, "labels": c}
         model, seconds = timed(partial(fit_named, answers))
-        found = marks(
+        found = score_consensus(
             answers, right, model.consensus_, model.annotators_["reliability"]
         )
         yield {**case, "side": "ldl-book", "seconds": seconds, **found}
         if c == 5:
             theirs = rival("Dawid–Skene", answers)
-            found = marks(answers, right, theirs["consensus"], theirs["scores"])
+            found = score_consensus(
+                answers, right, theirs["consensus"], theirs["scores"]
+            )
             yield {
                 **case,
                 "side": "crowd-kit",

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ldl_book import CalibratedEnhancer, Votes, datasets
 from ldl_book.model.annotators import answers
-from ldl_book.teaching.crowds import NAMED_CROWDS, baselines, fit_named, marks
+from ldl_book.teaching.crowds import NAMED_CROWDS, baselines, fit_named, score_consensus
 
 # Above 0.04, UNSEEN_ERROR makes the consensus too unsure of crowds that do err independently.
 GRID = {
@@ -30,13 +30,13 @@ def scores(name: str) -> pd.DataFrame:
     prior = None
     if data.X.shape[1]:
         prior = pd.DataFrame(fit_named(table, data.X, named=False).prior_)
-    shares = marks(table, right, baselines(table)["shares"])
+    shares = score_consensus(table, right, baselines(table)["shares"])
     rows = []
     for values in product(*GRID.values()):
         constants = dict(zip(GRID, values, strict=True))
         with patch.multiple(answers, **constants):
             model = CalibratedEnhancer().fit(None, votes, pred_probs=prior)
-        found = marks(table, right, model.consensus_)
+        found = score_consensus(table, right, model.consensus_)
         relative = found["log_loss"] / shares["log_loss"]
         rows.append(
             {**constants, "accuracy": found["accuracy"], "relative_loss": relative}

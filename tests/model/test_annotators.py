@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 
 from ldl_book import CalibratedEnhancer, Votes, metrics
 from ldl_book.diagnostics import annotator_confusions
-from ldl_book.teaching.crowds import fit_named, marks, simulated_answers
+from ldl_book.teaching.crowds import fit_named, score_consensus, simulated_answers
 from tests.support import assert_distributions
 
 ACCURACY = np.linspace(0.35, 0.95, 12)
@@ -49,8 +49,13 @@ def test_any_small_table_gives_distributions(n_votes, c, ordered, seed):
 def test_the_consensus_beats_the_majority_and_is_calibrated(seed):
     answers, right = crowd(1500, seed=seed)
     model, counts = fit_named(answers), named(answers).counts.to_numpy()
-    found = marks(answers, right, model.consensus_, model.annotators_.reliability)
-    assert found["accuracy"] > marks(answers, right, counts / 4)["accuracy"] + 0.03
+    found = score_consensus(
+        answers, right, model.consensus_, model.annotators_.reliability
+    )
+    assert (
+        found["accuracy"]
+        > score_consensus(answers, right, counts / 4)["accuracy"] + 0.03
+    )
     assert abs(model.consensus_.max(axis=1).mean() - found["accuracy"]) < 0.07
     assert found["ranking"] > 0.95
 
@@ -106,7 +111,7 @@ def test_features_help_and_the_results_follow_their_rows():
     X = np.eye(4)[right] * 2 + np.random.default_rng(1).normal(size=(600, 4))
     model = CalibratedEnhancer().fit(pd.DataFrame(X)[::-1], named(answers))
     alone, both = (
-        marks(answers, right, P)["accuracy"]
+        score_consensus(answers, right, P)["accuracy"]
         for P in (fit_named(answers).consensus_, model.consensus_[::-1])
     )
     assert both > alone + 0.1

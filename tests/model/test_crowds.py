@@ -12,7 +12,7 @@ from ldl_book.teaching.crowds import (
     baselines,
     fit_named,
     hard_crowd,
-    marks,
+    score_consensus,
     simulated_answers,
 )
 
@@ -32,8 +32,11 @@ def named(answers):
 def test_the_consensus_is_right_and_knows_how_often(kind, n, c):
     answers, right = crowd(kind, n, c, seed=n)
     model = fit_named(answers)
-    found = marks(answers, right, model.consensus_)
-    others = [marks(answers, right, P)["accuracy"] for P in baselines(answers).values()]
+    found = score_consensus(answers, right, model.consensus_)
+    others = [
+        score_consensus(answers, right, P)["accuracy"]
+        for P in baselines(answers).values()
+    ]
     assert found["accuracy"] > max(others) - 0.02
     assert abs(found["confidence"] - found["accuracy"]) < 0.08
     assert not model.annotators_.camp.any()
@@ -64,17 +67,18 @@ def test_a_rare_class_is_found_as_well_as_by_the_majority(n, c):
 def test_many_alike_people_with_few_votes_are_not_overfitted(c):
     rng = np.random.default_rng(0)
     answers, right = simulated_answers(1500, 5, rng.uniform(0.65, 0.75, 400), c, rng)
-    ours = marks(answers, right, fit_named(answers).consensus_)
+    ours = score_consensus(answers, right, fit_named(answers).consensus_)
     assert (
         ours["accuracy"]
-        > marks(answers, right, baselines(answers)["shares"])["accuracy"] - 0.01
+        > score_consensus(answers, right, baselines(answers)["shares"])["accuracy"]
+        - 0.01
     )
 
 
 def test_strong_features_sharpen_a_noisy_crowd():
     answers, right = crowd("noisy", 1500, 2)
     X = 3 * right[:, None] + np.random.default_rng(1).normal(size=(1500, 1))
-    found = marks(answers, right, fit_named(answers, X).consensus_)
+    found = score_consensus(answers, right, fit_named(answers, X).consensus_)
     assert found["accuracy"] > 0.94 and found["confidence"] > found["accuracy"] - 0.08
 
 
@@ -100,7 +104,7 @@ def test_experts_are_not_copiers(others, n):
     )
     model = fit_named(answers)
     assert model.annotators_.copies.isna().all() and not model.annotators_.camp.any()
-    assert marks(answers, right, model.consensus_)["accuracy"] > 0.95
+    assert score_consensus(answers, right, model.consensus_)["accuracy"] > 0.95
 
 
 def test_copies_share_one_vote_on_new_rows_but_newcomers_do_not():
@@ -241,7 +245,7 @@ def test_gold_judges_people_who_never_met():
 def test_gold_says_which_camp_is_right():
     answers, right = crowd("camps")
     model = fit_named(answers, gold=pd.Series(right[:60]))
-    assert marks(answers, right, model.consensus_)["accuracy"] > 0.95
+    assert score_consensus(answers, right, model.consensus_)["accuracy"] > 0.95
     assert (
         model.annotators_.reliability[:3].min()
         > model.annotators_.reliability[3:].max() + 0.1
