@@ -39,15 +39,21 @@ from ldl_book.internal.writing import real_path
 
 # %% ../../nbs/source/cli/predict.ipynb #7d279e30
 def _evidence(block: Mapping[str | None, Parts]) -> Counter[str]:
-    """Count a block's rows, and those that have votes or machines' answers."""
-    n = len(next(iter(block.values())).rows)
+    """Count a block's rows, and those with votes, with machines' answers and without text."""
+    first = next(iter(block.values()))
+    n, texts = len(first.rows), first.features.texts
+    blank = (
+        0 if texts is None else sum(not "".join(row).strip() for row in texts.tolist())
+    )
     voted, answered = np.zeros((2, n), dtype=bool)
     for parts in block.values():
         if parts.labels:
             voted |= ~parts.labels.gaps
         if parts.features.machines is not None:
             answered |= parts.features.machines.notna().any(axis=1).to_numpy()
-    return Counter(rows=n, voted=int(voted.sum()), answered=int(answered.sum()))
+    return Counter(
+        rows=n, blank=blank, voted=int(voted.sum()), answered=int(answered.sum())
+    )
 
 
 def _check_used(
@@ -95,6 +101,8 @@ def _summary(used: Counter[str], notes: Iterable[str], output: Path) -> list[str
         )
     if used["answered"]:
         lines.append(f"- Used machines' answers in {counted(used['answered'], 'row')}.")
+    if used["blank"]:
+        lines.append(f"- The text is empty in {counted(used['blank'], 'row')}.")
     lines += [f"- {note}" for note in notes]
     lines += [f"Wrote the soft labels to {output}."] * (output != STANDARD_OUTPUT)
     return [part for line in lines for part in wrapped(line, "", "  ")]

@@ -22,6 +22,7 @@ from ldl_book.cli.table import Columns, estimates, laid_out
 from ldl_book.files.labels import Labels
 from ldl_book.files.messages import Message, listing
 from ldl_book.files.questions import asking
+from ldl_book.files.request import ColumnIndex
 from ldl_book.files.result import Parts
 from ldl_book.files.scales import as_votes
 from ldl_book.internal.checks import Array
@@ -55,7 +56,10 @@ def _machines(
     """Keep the answers of the machines that the model has calibrated."""
     if answers is None:
         return None
-    names = {str(name): name for name in saved.machines}
+    index = ColumnIndex(list(map(str, saved.machines)))
+    names = {
+        name: saved.machines[j] for name in answers for j in index.named(str(name))
+    }
     if others := [name for name in answers if name not in names]:
         notes.append(
             Message(

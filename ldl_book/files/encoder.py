@@ -7,6 +7,7 @@ __all__ = ['Encoder']
 
 # %% ../../nbs/source/files/encoder.ipynb #97c00e7e
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -16,10 +17,11 @@ from sklearn.preprocessing import StandardScaler
 
 from ldl_book.files.cells import clean, column_of
 from ldl_book.files.features import Features
-from ldl_book.files.messages import ReadError
+from ldl_book.files.messages import ReadError, listing
 from ldl_book.files.new_rows import completed, from_new_table
 from ldl_book.files.reader import as_request
 from ldl_book.files.recipe import Recipe, numbered
+from ldl_book.files.request import ColumnIndex
 from ldl_book.files.result import Parts
 from ldl_book.files.tables import Table
 from ldl_book.files.text import TextFeatures, side_by_side
@@ -27,10 +29,17 @@ from ldl_book.internal.checks import Array, Matrix, check_matrix, to_dense
 from ldl_book.internal.frames import as_pandas
 
 # %% ../../nbs/source/files/encoder.ipynb #a2563a18
-def _table(frame: pd.DataFrame) -> Table:
-    """Make a table of a data frame, with its rows counted from 0."""
+def _table(frame: pd.DataFrame, wanted: list[str]) -> Table:
+    """Make a table of the columns that are `wanted`, or hold such a field; rows count from 0."""
+    index = ColumnIndex([clean(str(name)) for name in frame])
+    found = {n: index.named(n) or index.named(n.partition(".")[0]) for n in wanted}
+    if absent := [name for name in wanted if not found[name]]:
+        raise ValueError(
+            f"The model needs {listing(absent)}, but X has {listing(index.names, 12)}."
+        )
     table = Table([], np.arange(len(frame)), {}, decimal=".")
-    for name, column in frame.items():
+    for j in sorted(set(chain(*found.values()))):
+        column = frame.iloc[:, j]
         if column.dtype.kind in "iuf":
             cells = column.to_numpy(float, na_value=np.nan)
         else:
@@ -41,7 +50,7 @@ def _table(frame: pd.DataFrame) -> Table:
                     for v in values
                 ]
             )
-        table.add(clean(str(name)), cells)
+        table.add(index.names[j], cells)
     return table
 
 
@@ -96,7 +105,9 @@ class Encoder:
                     raise ReadError("X must be a data frame, or a list of texts.")
                 rows = pd.DataFrame({texts[0]: rows})
             if isinstance(rows, pd.DataFrame):
-                parts = from_new_table(_table(rows), None, {}, request)
+                parts = from_new_table(
+                    _table(rows, request.text + request.features), None, {}, request
+                )
             else:
                 X = check_matrix("X", rows)
                 parts = Parts(

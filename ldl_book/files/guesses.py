@@ -153,7 +153,7 @@ def from_table(
     ).items():
         if tags or name not in request.predictions or list not in map(type, answers):
             machines[name] = answers
-    if request.order or (machines and labels.kind == "classes"):
+    if labels.names and (request.order or (machines and labels.kind == "classes")):
         labels = in_order(labels, declared, request)
     spare = _spare_columns(table, labels, roles, request)
     chosen, ids = {*roles["features"]}, sorted({*roles["item"], *roles["ids"]})

@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ldl_book.annotations.labels import spelling_key
 from ldl_book.files.cells import GAPS, TEXT, cell_text, clean, distinct, parse_number
 from ldl_book.files.messages import ReadError, counted, listing, quote
 from ldl_book.files.request import ColumnIndex, Request, fold
@@ -56,9 +57,10 @@ _BLANKS = np.array([*GAPS, *map(str.upper, GAPS), "NaN", "None"], TEXT)
 
 
 def _same(one: Any, other: Any) -> bool:
-    """Tell whether two cells spell one number, or differ only in their padding."""
+    """Tell whether two cells spell one number, or differ only in their spelling."""
     one, other = (clean(cell_text(cell)) for cell in (one, other))
-    return one == other or parse_number(one) == parse_number(other) is not None
+    alike = spelling_key(one) == spelling_key(other)
+    return alike or parse_number(one) == parse_number(other) is not None
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,8 @@ def _keep_present(
         _need(both, request, option)
     usual = (name for name in LABEL_NAMES if own.named(name))
     request.labels = (
-        request.labels or [n for n in usual if n not in request.features][:1]
+        request.labels
+        or [n for n in usual if n not in request.features + request.text][:1]
     )
     labels = present(own, "labels")
     if labels and set(request.labels) == set(recipe.label_names):  # a column for each

@@ -19,6 +19,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
+from ldl_book.files.cells import clean
 from ldl_book.files.messages import counted
 from ldl_book.internal.checks import Array, Matrix, import_extra
 from ldl_book.internal.progress import progress
@@ -31,7 +32,7 @@ _counter = partial(CountVectorizer, analyzer="char_wb", ngram_range=(1, 4), dtyp
 
 def _words(texts: Array) -> tuple[sparse.csr_array, Array]:
     """Count each text's words, and list the distinct ones."""
-    split = [text.lower().split() for text in texts]
+    split = [clean(text).lower().split() for text in texts]
     codes, words = pd.factorize(np.fromiter(chain(*split), object))
     starts = np.cumsum([0, *map(len, split)], dtype=np.int32)
     counts = np.ones(len(codes)), codes.astype(np.int32), starts
@@ -128,7 +129,7 @@ class Embedder:
         """Return a vector of length one for each text."""
         places, distinct = pd.factorize(texts, sort=True)
         batches = progress(list(gen_batches(len(distinct), 256)), "Embedding")
-        vectors = [self._encode(distinct[rows].tolist()) for rows in batches]
+        vectors = [self._encode(list(map(clean, distinct[rows]))) for rows in batches]
         return np.asarray(np.vstack(vectors)[places])
 
 # %% ../../nbs/source/files/text.ipynb #c3a64976
@@ -146,7 +147,7 @@ class TextFeatures:
         embedder = Embedder(model) if model else None
         return cls(
             [
-                (embedder or Tfidf.of(column)) if any(map(str.strip, column)) else None
+                (embedder or Tfidf.of(column)) if any(map(clean, column)) else None
                 for column in texts.T
             ]
         )

@@ -26,10 +26,10 @@ def enhance(tmp_path):
         tmp_path / "words.csv", index=False
     )
 
-    def run(*options, **environment):
+    def run(*options, start="enhance words.csv --text word", **environment):
         command = [sys.executable, "-c", "from ldl_book.cli import main; main()"]
         return subprocess.run(
-            [*command, "enhance", "words.csv", "--text", "word", *options],
+            [*command, *start.split(), *options],
             cwd=tmp_path,
             env=os.environ | environment,
             capture_output=True,
@@ -49,10 +49,23 @@ def test_a_model_by_name_or_in_a_folder_knows_words_that_never_repeat(
     save = f"import sentence_transformers as s; s.SentenceTransformer({MODEL!r}).save('mine')"
     subprocess.run([sys.executable, "-c", save], cwd=tmp_path, check=True)
     result = enhance(
-        "--model", "mine", "--rankings", "-o", "own.csv", HF_HUB_OFFLINE="1"
+        "--model",
+        "mine",
+        "--rankings",
+        "-o",
+        "own.csv",
+        "--save",
+        "m.ldl",
+        HF_HUB_OFFLINE="1",
     )
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "own.csv").read_text() == (tmp_path / "hub.csv").read_text()
+
+    (tmp_path / "new.csv").write_text("word\npanther\njigsaw\n")
+    result = enhance(start="predict m.ldl new.csv", HF_HUB_OFFLINE="1")
+    assert result.returncode == 0, result.stderr
+    animal = pd.read_csv(tmp_path / "new-predicted.csv")["animal"]
+    assert animal[0] > 0.5 > animal[1]
 
 
 def test_a_model_that_cannot_be_had_is_named(enhance, tmp_path):

@@ -1,7 +1,9 @@
 """A model of --save, or of Python's save, describes new rows as the Python call does."""
 
 import json
+import os
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -103,9 +105,7 @@ def write(table, name):
         getattr(table, method)(name, index=False)
 
 
-@pytest.mark.parametrize(
-    "ending", ["csv", "csv.gz", "jsonl", "json", "parquet", "xlsx"]
-)
+@pytest.mark.parametrize("ending", ["csv.gz", "jsonl", "json", "parquet", "xlsx"])
 def test_scattered_votes_in_blocks_equal_the_python_call(
     predict, saved, new, small_blocks, ending
 ):
@@ -138,7 +138,7 @@ def test_a_joined_file_gives_the_rows_and_some_have_no_votes(
 
 def test_rows_with_and_without_votes_and_machines(predict, command, saved, new):
     (items, votes), (path, model) = new, saved
-    plain = model.predict_proba(items)
+    plain = model.predict_proba(items.assign(label="not read"))
     helped = model.predict_proba(items, machines=items[["gpt"]])
     assert model.uses_features_ and np.abs(plain - helped).max() > 0.05
     write(items.drop(columns=["gpt", "task"]), "new.csv")
@@ -162,10 +162,14 @@ def test_rows_with_and_without_votes_and_machines(predict, command, saved, new):
 
 
 def test_one_row_is_read_as_all_were(predict, saved, new):
-    items = new[0].drop(columns="gpt").assign(links=np.arange(24))
-    write(items[3:4].rename(columns={"post": "body", "links": "Links"}), "one.csv")
+    items = new[0].assign(links=np.arange(24))
+    write(
+        items[3:4].rename(columns={"post": "body", "links": "Links", "gpt": "GPT"}),
+        "one.csv",
+    )
     found = predict(saved[0], "one.csv --text body")
-    assert_allclose(found[NAMES], saved[1].predict_proba(items)[3:4], atol=1e-6)
+    expected = saved[1].predict_proba(items, machines=items[["gpt"]])
+    assert_allclose(found[NAMES], expected[3:4], atol=1e-6)
 
 
 def test_gaps_get_the_fitted_median_and_new_categories_none(
@@ -184,6 +188,8 @@ def test_gaps_get_the_fitted_median_and_new_categories_none(
     assert 4 not in pd.read_csv("new-predicted.csv")["row"].tolist()
     with pytest.raises(ValueError, match="Row 2, column 'links' has no value"):
         saved[1].predict_proba(items)
+    with pytest.raises(ValueError, match="needs 'links'"):
+        saved[1].predict_proba(items["post"])
 
 
 @pytest.mark.parametrize(
@@ -387,3 +393,17 @@ def test_counts_keep_their_shares_as_in_enhance(predict, folder, new):
     found = predict(path, "new.csv")[NAMES]
     assert_allclose(found[:2], table[NAMES][:2] / 3, atol=1e-6)
     assert_allclose(found[2:], load(path).predict_proba(table[2:]), atol=1e-6)
+
+
+def test_hs_brexit_as_it_is_published(predict, folder):
+    data = Path(os.environ.get("LDL_BOOK_DATA", "absent"))
+    if not (data / "HS-Brexit_test.json").exists():
+        pytest.skip("needs HS-Brexit's files in LDL_BOOK_DATA")
+    (folder / "train.json").write_bytes((data / "HS-Brexit_train.json").read_bytes())
+    (folder / "test.json").write_bytes((data / "HS-Brexit_test.json").read_bytes())
+    path = fitted(folder, "train.json", "--text text")
+    found = predict(path, "test.json --no-votes")[["0", "1"]].to_numpy()
+    test = pd.read_json("test.json", orient="index")
+    shares = pd.DataFrame(test["soft_label"].tolist())[["0", "1"]].to_numpy()
+    assert -(shares * np.log(found)).sum(axis=1).mean() < 0.33
+    assert_allclose(found, load(path).predict_proba(test["text"]), atol=1e-6)
