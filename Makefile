@@ -25,7 +25,7 @@ pytest: $(READY)
 	$(PYTEST)
 
 test-text: $(TEXT)/.installed
-	$(TEXT)/bin/python -m pytest -p no:cacheprovider --noconftest tests/cli/embedding_checks.py
+	$(TEXT)/bin/python -m pytest -p no:cacheprovider --noconftest tests/cli/embedding_checks.py tests/book/torch_checks.py
 
 quick: $(READY)
 	$(PYTEST) -m "not slow"

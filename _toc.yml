@@ -69,6 +69,7 @@ parts:
       - file: nbs/practice/real_votes
       - file: nbs/practice/sentences
       - file: nbs/practice/many_crowds
+      - file: nbs/practice/training
       - file: nbs/practice/million
   - caption: Appendix
     chapters:
