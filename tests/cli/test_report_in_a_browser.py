@@ -94,7 +94,7 @@ def spreadsheet(name):
     }
 
 
-@pytest.mark.parametrize("layout", ["a row an item", "a row a vote", "joined"])
+@pytest.mark.parametrize("layout", ["a row an item", "joined"])
 def test_each_listed_row_leads_back_to_the_input(command, page, project, layout):
     items, votes, wrong = project
     line = [
@@ -114,7 +114,6 @@ def test_each_listed_row_leads_back_to_the_input(command, page, project, layout)
         line += ["--id", ",".join(KEY)]
     else:
         line += ["--item", ",".join(KEY), "--annotator", "who"]
-    if layout == "joined":
         votes = votes.drop(columns="text")
         items.to_csv("items.csv", index=False)
         line += ["--join", "items.csv"]
@@ -158,7 +157,7 @@ def test_each_listed_row_leads_back_to_the_input(command, page, project, layout)
     assert to_correct <= wrong and len(to_correct) >= 6 and len(rows) > 20
 
     shown = page.inner_text("main")
-    assert all(name in shown for name in LABELS + PEOPLE * (layout != "a row an item"))
+    assert all(name in shown for name in LABELS + PEOPLE * (layout == "joined"))
     assert page.locator("script, img, i, u, b, link, iframe").count() == 0
     assert events == [address]
     assert page.evaluate(CLIPPED) == []

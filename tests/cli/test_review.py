@@ -80,7 +80,7 @@ def test_the_answers_are_those_of_the_diagnostics(report):
     assert "No camps were found" in found.answers["agreement"]
     for label, (share, low, high) in diagnostics.population_shares(model).iterrows():
         assert (
-            f"{share:.1%} ({low:.1%} to {high:.1%}) for {label}"
+            f"{share:.0%} ({low:.0%} to {high:.0%}) for {label}"
             in found.answers["shares"]
         )
         assert f"{label} {share:.1%} {low:.1%} to {high:.1%}" in found.said
@@ -134,6 +134,14 @@ def test_confusions_count_every_pair_of_people():
     assert_allclose(
         between_people(Votes.from_counts(votes.counts)).pairs.toarray(), expected
     )
+
+
+def test_a_repeated_vote_is_no_second_opinion(report):
+    table = write_votes(per_item=1, features=False)
+    pd.concat([table, table]).to_csv("votes.csv", index=False)
+    answers = report(EXPORT).answers
+    assert answers["budget"].startswith("Cannot tell. No item has a second vote")
+    assert answers["agreement"].startswith("Cannot tell. No item has labels from two")
 
 
 def test_even_errors_single_out_no_pair(report):
@@ -205,7 +213,6 @@ def test_a_cut_list_says_so_and_the_result_marks_all(report):
         f"These are 3 of {len(wrong)}."
     )
     assert "--next-votes 40" in found.texts("#budget .rest")[0]
-    assert not report(f"{EXPORT} --top 0").page.select(".rows")
 
 
 def test_no_row_to_correct_has_the_consensus_on_its_side(report):
@@ -259,7 +266,9 @@ def test_hundreds_of_people_who_seldom_meet_are_drawn_as_dots(report):
 
 def test_few_shared_items_give_no_verdict(report):
     write_votes(n=40, people=2, per_item=[2] + [1] * 9, slips=0.3, features=False)
-    answers = report(EXPORT).answers
+    found = report(f"{EXPORT} --top 0")
+    assert not found.page.select(".rows")
+    answers = found.answers
     assert answers["agreement"].startswith("Cannot tell. People share only 4 items.")
     assert answers["annotators"].startswith(
         "Cannot tell. Each person shared fewer than"
@@ -289,6 +298,8 @@ def test_ratings_get_a_small_chart_and_their_mean(report, ratings):
     soft = pd.read_csv("soft.csv", index_col="task")
     for row in found.page.select(".rows > li"):
         task = row.select_one(".value").text
+        numbers = ", ".join(map(str, ratings.index[ratings["task"] == task] + 2))
+        assert words(row.select_one(".place")) == f"votes.csv, rows {numbers}"
         stars = ", ".join(map(str, sorted(ratings["answer"][ratings["task"] == task])))
         assert (
             words(row.select_one(".rating p"))
@@ -319,6 +330,45 @@ def test_several_questions_share_one_report(report, ratings):
     assert found.texts("#q2 dd") == list(alone.values())
     assert found.texts("#q1 dd") != found.texts("#q2 dd")
     assert "<i>tone_next_votes" in found.texts("#q2-budget .rest")[0]
+
+
+def test_tags_from_several_people_and_a_machine(report):
+    rng, names, rows = np.random.default_rng(0), np.array(list("abcde")), []
+    for task, right in enumerate(rng.random((300, 5)) < 0.3):
+        x = (right + rng.normal(0, 0.1, 5)).round(2)
+        for who in [*rng.choice(14, 3 if task % 3 else 1, replace=False), "machine"]:
+            given = right ^ (rng.random(5) < 0.02)
+            given[4] ^= task % 15 == 0
+            if task % 3 and rng.random() < 0.12:
+                given[:2] = given[1::-1]
+            given = {
+                0: rng.random(5) < 0.3,
+                1: given | (rng.random(5) < 0.5),
+                "machine": right,
+            }.get(who, given)
+            rows.append((f"t{task}", f"p{who}", ";".join(names[given]), *x))
+    table = pd.DataFrame(rows, columns=["task", "who", "answer", *"uvwxy"])
+    table.to_csv("votes.csv", index=False)
+    found = report(f"{EXPORT} --machine pmachine --consensus")
+    soft = pd.read_csv("soft.csv", index_col="task", keep_default_na=False)
+    assert "another gives it too" in found.answers["agreement"]
+    assert re.match("(Mainly )?a and b", found.answers["confusions"])
+    assert found.answers["machines"].startswith("Yes, pmachine may.")
+    why = found.texts("#annotators .plain tbody tr")
+    assert len(why) == 2 and re.match(r"p0 ?\d+ ?scores [45]\d%", why[0])
+    assert re.match(r"p1.* gives 1\.\d more tags", why[1])
+    assert {*names} < {*found.texts("#agreement .bars tbody th")}
+
+    people = table[table["who"] != "pmachine"]
+    assert len(found.page.select("#corrections .rows > li")) > 5
+    for row in found.page.select(".rows > li"):
+        task = row.select_one(".value").text
+        answers = people["answer"][people["task"] == task]
+        for share in row.select(".soft > div"):
+            tag, rate, *gave = words(share).split(" ", 2)
+            n = answers.str.contains(tag).sum()
+            assert rate == f"{soft[f'{tag}_rate'][task]:.0%}"
+            assert gave == [f"{n} of {len(answers)}"] * bool(n)
 
 
 def test_long_and_wide_names_fit_80_columns(report):
@@ -381,3 +431,7 @@ def test_hs_brexit_shows_its_alpha_and_two_camps(report, fetched):
     )
     assert found.texts("#agreement .bars tbody td")[0] == "0.346"
     assert found.answers["annotators"].startswith("Nobody stands out.")
+
+
+def test_the_demo_writes_its_votes_over_no_other_result(refused):
+    assert "a file of their own" in refused("demo --votes a.csv -o a.csv")

@@ -153,13 +153,11 @@ class Agreement(Topic):
                 f"People share only {items}. Krippendorff's alpha is {alpha} there, but could "
                 f"be anything from {_interval(found)}. Give more {unit}s to a second person."
             )
-        two = (
-            "Two people's answers on a tag"
-            if self.run.tags
-            else f"Two votes on one {unit}"
-        )
+        match = f"Two votes on one {unit} match"
+        if self.run.tags:
+            match = "When one person gives a tag, another gives it too"
         detail = (
-            f"{two} match {percent(found['observed_agreement'])} of the time, and would by "
+            f"{match} {percent(found['observed_agreement'])} of the time, and would by "
             f"chance {percent(found['chance_agreement'])}. Krippendorff's alpha is {alpha} "
             f"({_interval(found)}), where 0 is chance and 1 is full agreement. "
         )
@@ -222,9 +220,9 @@ class Agreement(Topic):
         )
 
     def _majorities(self) -> Bars:
-        shared = np.flatnonzero(self.subject.n_votes > 1)
-        most = self._votes.annotations.counts[shared].max(axis=1).toarray()
-        leading = most / self.subject.n_votes[shared]
+        shared = np.flatnonzero(self.subject.n_people > 1)
+        table = self._votes.annotations
+        leading = table.counts[shared].max(axis=1).toarray() / table.n_votes[shared]
         kinds = {
             "all the votes": leading == 1,
             "three quarters or more": (leading >= 0.75) & (leading < 1),
@@ -249,7 +247,7 @@ class Agreement(Topic):
     def _busiest(self) -> Array:
         """Choose the people with most shared votes, from each camp in turn."""
         table = self._votes.annotations
-        shared = (self.subject.n_votes[table.item] > 1) & has_name(table)
+        shared = (self.subject.n_people[table.item] > 1) & has_name(table)
         sizes = np.bincount(table.annotator[shared], minlength=len(self._camps))
         ranks = pd.Series(-sizes).groupby(self._camps).rank(method="first")
         order = np.argsort(ranks.to_numpy(), kind="stable")
@@ -278,6 +276,7 @@ class Agreement(Topic):
         names, some = shortened(everyone[people]), len(people) < len(everyone)
         key = (
             "Cohen's kappa for each pair, in hundredths: 0 is chance and 100 is full agreement. "
+            "Blue is above chance, and orange below. "
             f"A pair with fewer than {MIN_PAIR_ITEMS} shared {self.subject.unit}s is blank."
             + " Lines divide the camps." * (self._n_camps > 1)
             + " Here only equal ratings agree." * (self.subject.steps is not None)

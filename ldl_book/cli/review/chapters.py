@@ -48,7 +48,7 @@ def _facts(subject: Subject) -> list[str]:
     if settings.vote_model and data.ballots is not None:
         people = len(data.ballots.annotations.annotator_ids)
         by = f", by {counted(people, 'annotator')}" * bool(people)
-        facts.append(f"Votes: {subject.n_votes.sum():,.0f}{by}.")
+        facts.append(f"Votes: {data.ballots.annotations.count.sum():,.0f}{by}.")
     return facts
 
 

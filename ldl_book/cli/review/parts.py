@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['NAME_LENGTH', 'CANNOT_TELL', 'named', 'pieces', 'shortened', 'series', 'percent', 'Answer', 'cannot_tell', 'Part',
-           'Table', 'Share', 'Row', 'Rows', 'Axis', 'Bar', 'Bars', 'Cell', 'Grid', 'Trace', 'Chart', 'share_axis']
+           'Table', 'Share', 'Row', 'Rows', 'Axis', 'Bar', 'share_bar', 'Bars', 'Cell', 'Grid', 'Trace', 'Chart',
+           'share_axis']
 
 # %% ../../../nbs/source/cli/review/parts.ipynb #7bdbece4
 import re
@@ -15,7 +16,7 @@ from ldl_book.cli.console import printable, short_names
 
 # %% ../../../nbs/source/cli/review/parts.ipynb #c78b1e64
 _START, _END = "\u2068", "\u2069"
-NAME_LENGTH = 32
+NAME_LENGTH = 40
 
 
 def named(name: object) -> str:
@@ -105,7 +106,7 @@ class Row:
     """One row of the result, with all that it takes to find it in the user's files.
 
     `places` holds its row numbers in each file. Ratings have a `mean`, and `shares` for the
-    whole scale.
+    whole scale. Otherwise those leave out `n_hidden` of the labels that were given.
     """
 
     places: dict[str, list[int]]
@@ -113,6 +114,7 @@ class Row:
     text: str
     given: str
     shares: Sequence[Share]
+    n_hidden: int
     mean: float | None
     remarks: dict[str, str]
 
@@ -148,6 +150,15 @@ class Bar:
     high: float
     texts: Sequence[str]
     marked: bool = False
+
+
+def share_bar(
+    name: str, share: float, error: float, n: int, marked: bool = False
+) -> Bar:
+    """Make the bar of a share of `n`, with a 90% interval from its standard `error`."""
+    low, high = max(share - 1.645 * error, 0), min(share + 1.645 * error, 1)
+    texts = f"{share:.0%}", f"{low:.0%} to {high:.0%}", f"{n:,}"
+    return Bar(name, share, low, high, texts, marked)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -72,8 +72,8 @@ def _shares(subject: Subject, position: int, counts: Array, voted: bool) -> list
         shown = order[np.isin(order, [*given, *leading])]
 
     def gave(count: int) -> str:
-        if subject.run.tags:
-            return f"{count:,} of {subject.n_votes[position]:,.0f}"
+        if subject.run.tags and (votes := subject.run.data.ballots):
+            return f"{count:,} of {votes.annotations.n_votes[position]:,.0f}"
         return counted(count, "vote") if voted else "given"
 
     return [
@@ -100,12 +100,15 @@ def listed_rows(
     rows = []
     for k, (position, places) in enumerate(zip(at, _places(subject, at), strict=True)):
         text = "" if run.data.texts is None else run.data.texts[position]
+        shares = _shares(subject, position, counts[k], voted)
         row = Row(
             places,
             _ids(subject, position),
             printable(" ".join(text.split()), TEXT_LENGTH),
             _given(subject, counts[k], voted),
-            _shares(subject, position, counts[k], voted),
+            shares,
+            int(np.count_nonzero(counts[k]))
+            - sum(bool(share.gave) for share in shares),
             None if subject.steps is None else float(run.D[position] @ subject.steps),
             {name: texts[k] for name, texts in (remarks or {}).items()},
         )

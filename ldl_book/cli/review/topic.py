@@ -31,6 +31,25 @@ class Subject:
         """What a row of the result is called."""
         return "item" if self.run.data.exported else "row"
 
+    @property
+    def basis(self) -> str | None:
+        """What the labels are checked against, in a word; None if the file has nothing."""
+        data = self.run.data
+        kinds = {
+            "features": data.X.shape[1] > 0 or data.pred_probs is not None,
+            "texts": data.texts is not None,
+            "machines": hasattr(self.run.judge, "machines_"),
+        }
+        return " and ".join(kind for kind, has in kinds.items() if has) or None
+
+    def leaning(self, bias: float) -> str:
+        """Put into words how many more tags, or higher ratings, someone gives."""
+        if self.run.tags:
+            return (
+                f"gives {abs(bias):.1f} {'more' if bias > 0 else 'fewer'} tags an item"
+            )
+        return f"rates {abs(bias):.1f} steps {'higher' if bias > 0 else 'lower'}"
+
     def column(self, name: str) -> str:
         """Mark the name of a column of the result, for use in a sentence."""
         return named(f"{self.run.question}_{name}" if self.run.question else name)
@@ -48,17 +67,28 @@ class Subject:
         return label_values(np.array(self.run.data.label_names, object))
 
     @property
+    def notable_steps(self) -> float:
+        """The smallest difference between ratings that matters: half a step of five."""
+        return max(len(self.labels) - 1, 4) / 8
+
+    @property
     def degrees(self) -> Array:
         """The soft labels or, for people's tags, the share who would give each."""
         return self.run.judge.tag_rates_ if self.run.tags else self.run.D
 
     @cached_property
-    def n_votes(self) -> Array:
+    def n_people(self) -> Array:
         """How many people judged each row; at most 1 unless the file has votes."""
-        ballots = self.run.data.ballots
-        if ballots is None:
-            return np.isfinite(self.run.judge.suspicion_).astype(np.float64)
-        return ballots.annotations.n_votes
+        run = self.run
+        if run.data.ballots is None:
+            return np.isfinite(run.judge.suspicion_).astype(np.float64)
+        # In the fit, someone's repeated votes on an item weigh as one.
+        table = (
+            run.judge.fit_.annotations
+            if run.settings.vote_model
+            else run.data.ballots.annotations
+        )
+        return np.asarray(table.n_votes.round())
 
     @property
     def divided(self) -> bool:
@@ -82,7 +112,9 @@ class Subject:
             return f"The method {run.settings.method} does not estimate its own error."
         if run.data.ballots is not None and not run.settings.recover:
             return "The votes were kept as raw shares. Pass --vote-model."
-        return "The labels were not read as people's votes."
+        return (
+            "The labels are tags, shares or majorities, and not single people's votes."
+        )
 
 
 Listing = Table | Rows | Bars
