@@ -426,7 +426,7 @@ def test_hs_brexit_shows_its_alpha_and_two_camps(report, fetched):
         "People agree only in part, and fall into two camps."
     )
     assert (
-        "is Ann1, Ann2 and Ann3. The other is Ann4, Ann5 and Ann6,"
+        "is Ann1, Ann2 and Ann3. Camp 2 is Ann4, Ann5 and Ann6,"
         in found.answers["agreement"]
     )
     assert found.texts("#agreement .bars tbody td")[0] == "0.346"

@@ -126,7 +126,7 @@ class Agreement(Topic):
         first, second = self._camp_shares
         j = int(np.argmax(second - first))
         return (
-            f"One camp is {series(camps[0])}. The other is {series(camps[1])}, and gives "
+            f"Camp 1 is {series(camps[0])}. Camp 2 is {series(camps[1])}, and gives "
             f"{named(self.subject.labels[j])} more often: in "
             f"{percent(second[j])} of its votes, against {percent(first[j])}."
         )
