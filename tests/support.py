@@ -10,6 +10,9 @@ import numpy as np
 
 from ldl_book import binarize, softmax
 
+# For a new environment: it must not see this checkout, and compiles each module only once.
+OUTSIDE = os.environ | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+
 
 def problem(seed=0, n=40, q=5, c=3):
     """Features without ties, and logical labels that depend on them."""
@@ -45,9 +48,6 @@ def empty_environment(folder, *requirements):
         "install",
         "--quiet",
     ]
-    outside = {
-        name: value for name, value in os.environ.items() if name != "PYTHONPATH"
-    }
     command = [*pip, "--no-compile", "--constraint", lock, *requirements]
-    subprocess.run(command, cwd=folder, env=outside, check=True)
+    subprocess.run(command, cwd=folder, env=OUTSIDE, check=True)
     return scripts

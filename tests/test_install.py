@@ -1,6 +1,5 @@
 """The package installs into an empty environment, and the README's example runs there."""
 
-import os
 import re
 import subprocess
 import sys
@@ -8,12 +7,11 @@ import zipfile
 
 import pytest
 
-from tests.support import empty_environment
+from tests.support import OUTSIDE, empty_environment
 from tools.notebooks import ROOT
 from tools.readme import for_index
 
 pytestmark = pytest.mark.slow
-OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
 def run(*command, cwd):
