@@ -77,7 +77,11 @@ def _check_used(
         )
 
 
+_AND_LATER = "Later rows have more of what these notes describe."
+
+
 def _kind(note: str) -> str:
+    """Return what is left of a note without its names, its numbers and its plurals."""
     return re.sub(r"'[^']*'|[\d,]| and | more|s\b|\s", "", note)
 
 
@@ -86,9 +90,7 @@ def _keep_notes(kept: dict[str, None], notes: list[Message]) -> None:
     earlier = set(map(_kind, kept))
     for note in (note.spelled(as_flag) for note in notes):
         repeats = note not in kept and _kind(note) in earlier
-        kept[
-            "Later rows have more of what these notes describe." if repeats else note
-        ] = None
+        kept[_AND_LATER if repeats else note] = None
     notes.clear()
 
 
@@ -100,7 +102,7 @@ def _summary(used: Counter[str], notes: Iterable[str], output: Path) -> list[str
             "against them, leave them out with --no-votes."
         )
     if used["answered"]:
-        lines.append(f"- Used machines' answers in {counted(used['answered'], 'row')}.")
+        lines.append(f"- Read machines' answers in {counted(used['answered'], 'row')}.")
     if used["blank"]:
         lines.append(f"- The text is empty in {counted(used['blank'], 'row')}.")
     lines += [f"- {note}" for note in notes]
@@ -148,7 +150,7 @@ def predict_command(
         raise ValueError(
             "--mean needs ratings, and the model was fitted without --ordered."
         )
-    numbered = (recipes[next(iter(recipes))].options | given).get("missing") == "drop"
+    numbered = (next(iter(recipes.values())).options | given).get("missing") == "drop"
 
     used, columns = Counter[str](), None
     notes, kept = list[Message](), dict[str, None]()

@@ -29,6 +29,7 @@ from ldl_book.files.text import Embedder
 from ldl_book.internal.checks import to_dense
 from ldl_book.internal.writing import real_path
 from ldl_book.model.estimator import CalibratedEnhancer, saved_state
+from ldl_book.model.labels.rules import ONE_LABEL_RULES
 from ldl_book.model.labels.tag_votes import TagVoteModel
 from ldl_book.model.storage import HEADER, read_states, write_states
 
@@ -45,11 +46,8 @@ def check_model_target(path: Path, inputs: Iterable[Path]) -> None:
     check_target(path, (), inputs)
     if path == STANDARD_OUTPUT:
         raise ValueError("The model needs a file of its own. Give --save another name.")
-    if (
-        (real := real_path(path)).exists()
-        and real.stat().st_size
-        and not _holds_model(real)
-    ):
+    real = real_path(path)
+    if real.exists() and real.stat().st_size and not _holds_model(real):
         raise ValueError(
             f"Cannot write {path}: it is there already, and is no model. Choose another name."
         )
@@ -59,10 +57,8 @@ def save_models(runs: Sequence[Run], path: Path) -> None:
     """Write each question's model, with what reads its columns."""
     states = {}
     for run in runs:
-        names, recipe = (
-            run.data.label_names,
-            replace(run.data.recipe, fills=medians(run.data.X)),
-        )
+        names = run.data.label_names
+        recipe = replace(run.data.recipe, fills=medians(run.data.X))
         # The labels are as `read` gives them: integers if they all are.
         classes = np.array(names, object).astype(int if are_integers(names) else object)
         encoder = replace(run.encoder, recipe=recipe)
@@ -100,7 +96,7 @@ class Saved:
         return Recipe(
             label_names=list(map(cell_text, model.classes_.tolist())),
             feature_names=[name for name in names if name not in self._text],
-            label_kind="tags" if model.labels_from_ == "tags" else "auto",
+            label_kind="classes" if model.labels_from_ in ONE_LABEL_RULES else "tags",
             ordered=model.ordered,
             tag_sets=isinstance(model.fit_.label_model, TagVoteModel),
             options={"machine": list(map(str, self.machines))},
@@ -113,9 +109,8 @@ class Saved:
         texts = [] if features.texts is None else list(features.texts.T)
         if self._columns:
             frame = pd.DataFrame(to_dense("X", features.X), columns=features.names)
-            return frame.assign(**dict(zip(self._text, texts, strict=True)))[
-                self._columns
-            ]
+            frame = frame.assign(**dict(zip(self._text, texts, strict=True)))
+            return frame[self._columns]
         return texts[0].tolist() if texts else features.X if features.names else None
 
 

@@ -228,13 +228,8 @@ LEADING_LABELS = "Took each row's leading labels, to over half of it, as hard la
 
 def assemble(parts: Parts, request: Request) -> LabeledData:
     """Join the parts that were read from a file."""
-    features, labels, rows, known, D = (
-        parts.features,
-        parts.labels,
-        parts.rows,
-        parts.known,
-        parts.D,
-    )
+    features, labels, rows = parts.features, parts.labels, parts.rows
+    known, D = parts.known, parts.D
     assert labels is not None
     if not labels.names or labels.gaps.all():
         cause = "No row has all its labels." if labels.names else "No row has a label."
