@@ -315,6 +315,8 @@ FIRST_RESULTS = {
     "evidence/agreement": ["alpha", "kappa", "inter-annotator agreement"],
     "evidence/machines": ["LLM"],
     "practice/wrong_labels": ["mislabelled", "mislabeled", "wrong labels"],
+    "evidence/(tags|thresholds)": ["tags"],
+    "practice/training": ["distillation"],
     "reference/settings": ["install", "installation"],
     "reference/saving": ["save", "pickle"],
     "reference/api": ["population_shares", "SoftmaxClassifier"],
@@ -322,10 +324,15 @@ FIRST_RESULTS = {
 
 
 def test_a_search_puts_the_teaching_page_first(tab):
-    expected = {q: f"nbs/{page}" for page, qs in FIRST_RESULTS.items() for q in qs}
     tab.goto("search.html")
     first = "query => Search._performSearch(...Search._parseQuery(query)).at(-1)?.[0]"
-    assert {query: tab.evaluate(first, query) for query in expected} == expected
+    misled = {
+        query: found
+        for page, queries in FIRST_RESULTS.items()
+        for query in queries
+        if not re.fullmatch(f"nbs/{page}", found := str(tab.evaluate(first, query)))
+    }
+    assert not misled
 
 
 @pytest.mark.parametrize(
