@@ -63,7 +63,8 @@ def votes() -> Rows:
             "case": "sheet",
             "rows": n_rows,
             "votes": n_rows * n_votes,
-            "seconds": seconds,
+            # The scaling suite times single votes.
+            "seconds": seconds if n_votes > 1 else None,
             "prior_kl": metrics.kl_divergence(data.D, model.prior_),
             "kl_divergence": metrics.kl_divergence(data.D, model.label_distributions_),
         }

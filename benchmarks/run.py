@@ -54,7 +54,6 @@ BESIDE_PYLDL = {
     ),
 }
 AT_SCALE = {
-    "graph": "neighbor_graph(X)",
     **{name: ENHANCE.format(f"{name}()") for name in ("LP", "GLLE", "FCM", "KM", "LM")},
     "enhance": "enhance(X, L.argmax(axis=1), random_state=0)",
     "kernel": "KernelSoftmaxClassifier().fit(X, L).predict_proba(X)",
@@ -113,7 +112,7 @@ def scaling() -> Rows:
 
 
 def search() -> Rows:
-    """Measure the approximate search's time and recall, on the sheet and on noise."""
+    """Measure the approximate search's recall on the sheet and on noise, and its time on noise."""
     for make, n_rows in product((make_sheet, make_noise), (100_000, 1_000_000)):
         data = make(n_rows)
         X = Frame.of(data.X).transform(data.X)
@@ -126,7 +125,8 @@ def search() -> Rows:
         yield {
             "dataset": data.name,
             "rows": n_rows,
-            "seconds": seconds,
+            # The scaling suite times the search on the sheet.
+            "seconds": seconds if make is make_noise else None,
             "recall": found,
         }
 
