@@ -57,6 +57,7 @@ parts:
       - file: nbs/evidence/next_vote
       - file: nbs/evidence/machines
       - file: nbs/evidence/population
+      - file: nbs/evidence/tags
   - caption: V. What works
     numbered: 1
     chapters:

@@ -25,6 +25,7 @@ from benchmarks.machines import machines
 from benchmarks.measure import HERE, make_noise, make_sheet, measure, measure_and_answer
 from benchmarks.population import peers_population
 from benchmarks.priors import prior, votes
+from benchmarks.tags import tags
 from benchmarks.wrong_labels import cleanlab_issues
 from ldl_book import datasets, metrics
 from ldl_book.numerics.distances import Frame
@@ -186,6 +187,7 @@ TIMED = (
     annotators,
     exports,
     machines,
+    tags,
 )
 SUITES = {
     suite.__name__: suite

@@ -24,7 +24,7 @@ from ldl_book.cli.output import (
     write_table,
 )
 from ldl_book.datasets import DataNotFoundError
-from ldl_book.datasets.samples import CROWDS
+from ldl_book.datasets.samples import ALL_CROWDS
 from ldl_book.experiments.held_out_votes import BOUGHT
 from ldl_book.experiments.learners import DEFAULT_LEARNERS
 from ldl_book.experiments.registry import ALL_DATASETS, ALL_METHODS, named
@@ -37,7 +37,7 @@ from ldl_book.metrics import ALL_MEASURES, MEASURES
 
 # %% ../../nbs/source/cli/benchmark.ipynb #958c4ea9
 _EXPERIMENTS = ("recovery", "prediction", "learning", "crowds")
-_CROWD_NAMES = {"--datasets": tuple(CROWDS), "--methods": VOTE_METHODS}
+_CROWD_NAMES = {"--datasets": tuple(ALL_CROWDS), "--methods": VOTE_METHODS}
 
 
 def _spread(arguments: Sequence[str]) -> list[str]:

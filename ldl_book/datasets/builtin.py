@@ -47,6 +47,9 @@ class Dataset:
         is missing or off the scale is a gap.
     ordered : bool
         Whether the labels are the steps of a rating scale.
+    tags : DataFrame or None
+        Where people gave sets of tags, a row per vote for `Votes.from_tags`: the `item`, the
+        `annotator`, and a column of 0 and 1 for each of `label_names`.
 
     Examples
     --------
@@ -66,6 +69,7 @@ class Dataset:
     answers: pd.DataFrame | None = None
     machines: pd.DataFrame | None = None
     ordered: bool = False
+    tags: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         """Give the name and the sizes."""

@@ -95,15 +95,21 @@ def _emobank(column: str, locate: _Locate) -> _Source:
     return _Source(_unnamed(table[column]), texts["text"], scale=_ONE_TO_FIVE)
 
 
-def _lewidi(name: str, parts: Sequence[str], locate: _Locate) -> _Source:
-    items = pd.DataFrame(
+_BREXIT_PARTS = ("train", "dev", "test")
+
+
+def _lewidi_items(name: str, parts: Sequence[str], locate: _Locate) -> pd.DataFrame:
+    return pd.DataFrame(
         [
             item
             for part in parts
             for item in _json(locate(f"{name}_{part}.json")).values()
         ]
     )
-    lists = ["annotators", "annotations"]
+
+
+def _lewidi(name: str, parts: Sequence[str], locate: _Locate) -> _Source:
+    items, lists = _lewidi_items(name, parts, locate), ["annotators", "annotations"]
     table = items[lists].map(lambda cell: cell.split(",")).explode(lists)
     return _Source(_named(table.reset_index(), "index", *lists), items["text"])
 
@@ -147,7 +153,7 @@ _READERS: dict[str, Callable[[_Locate], _Source]] = {
     "emobank_valence": partial(_emobank, "V"),
     "emobank_arousal": partial(_emobank, "A"),
     "emobank_dominance": partial(_emobank, "D"),
-    "hs_brexit": partial(_lewidi, "HS-Brexit", ("train", "dev", "test")),
+    "hs_brexit": partial(_lewidi, "HS-Brexit", _BREXIT_PARTS),
     "md_agreement": partial(_lewidi, "MD-Agreement", ("test",)),
     "chaosnli": _chaosnli,
     "dices": _dices,
@@ -204,6 +210,41 @@ def _numbered(name: str, source: _Source) -> Dataset:
     )
 
 
+def _goemotions(locate: _Locate) -> tuple[pd.DataFrame, pd.DataFrame]:
+    items = pd.read_csv(locate("test_goe_positive_rnd.csv"))
+    items = items.rename(columns={"rater_id": "annotator"})
+    return items, items[["annotator", *items.loc[:, "admiration":"neutral"]]].map(
+        json.loads
+    )
+
+
+def _brexit_tags(locate: _Locate) -> tuple[pd.DataFrame, pd.DataFrame]:
+    items = _lewidi_items("HS-Brexit", _BREXIT_PARTS, locate)
+    more = pd.DataFrame([info["other annotations"] for info in items["other_info"]])
+    more = more.rename(columns=lambda task: task.split()[0])
+    lists = more.assign(hateful=items["annotations"], annotator=items["annotators"])
+    return items, lists.map(lambda cell: cell.replace("No", "0").split(","))
+
+
+_TAG_READERS = {"goemotions": _goemotions, "hs_brexit_tags": _brexit_tags}
+
+
+def _tagged(name: str, items: pd.DataFrame, lists: pd.DataFrame) -> Dataset:
+    """Unpack `lists`, whose cells have an entry for each annotator of an item."""
+    table = lists.explode(list(lists))
+    sets = table.drop(columns="annotator").astype(int)
+    votes = sets.groupby(level=0).sum().to_numpy()
+    named = sets.assign(annotator=pd.factorize(table["annotator"])[0])
+    return Dataset(
+        name,
+        items["text"].to_numpy(object),
+        1 * (2 * votes > table.groupby(level=0).size().to_numpy()[:, None]),
+        label_names=list(sets),
+        votes=votes,
+        tags=named.reset_index(names="item"),
+    )
+
+
 def fetch_crowd(name: str, *, download: bool = True) -> Dataset:
     """Fetch the votes of a real crowd.
 
@@ -213,7 +254,8 @@ def fetch_crowd(name: str, *, download: bool = True) -> Dataset:
         With right answers: "CF", "CF_amt", "SP", "SP_amt", "music", "dogs" or "products".
         With texts, some of them abusive: "offensiveness", "hs_brexit", "md_agreement",
         "dices", "chaosnli", "emobank_valence", "emobank_arousal" or "emobank_dominance".
-        With neither: "cebab_aspects", "cebab_stars" or "wax".
+        With neither: "cebab_aspects", "cebab_stars" or "wax". With texts and `tags`, some of
+        them abusive too: "goemotions" or "hs_brexit_tags".
     download : bool, default=True
         If False, a missing file raises `DataNotFoundError` and nothing is downloaded.
 
@@ -222,13 +264,19 @@ def fetch_crowd(name: str, *, download: bool = True) -> Dataset:
     Dataset
         `votes` holds the counts, without an annotator's repeats, and `answers` a row per
         vote if the annotators are known. `L` marks the right answers, or else the commonest
-        votes. `X` holds texts, the music's features, or no columns. "offensiveness" and the
-        last three sets have language models' answers in `machines`.
+        votes, or the tags that most people gave.
+        `X` holds texts, the music's features, or no columns. "offensiveness" and the
+        sets with neither have language models' answers in `machines`.
 
     Examples
     --------
     >>> fetch_crowd("music")  # doctest: +SKIP
     <Dataset music: 700 rows, 124 features, 10 labels>
     """
-    read = _READERS[check_choice("name", name, _READERS)]
-    return _numbered(name, read(lambda file: FILES[file].locate(download=download)))
+
+    def locate(file: str) -> Path:
+        return FILES[file].locate(download=download)
+
+    if check_choice("name", name, [*_READERS, *_TAG_READERS]) in _TAG_READERS:
+        return _tagged(name, *_TAG_READERS[name](locate))
+    return _numbered(name, _READERS[name](locate))

@@ -7,6 +7,7 @@ __all__ = ['BOUGHT', 'split_votes', 'crowds']
 
 # %% ../../nbs/source/experiments/held_out_votes.ipynb #5e1e7fad
 import warnings
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -16,9 +17,11 @@ import numpy as np
 import pandas as pd
 
 from ldl_book.annotations.alignment import read_labels
+from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.votes import Votes
 from ldl_book.datasets import Dataset
-from ldl_book.datasets.samples import CROWDS, MIN_VOTES, crowd_sample
+from ldl_book.datasets.samples import ALL_CROWDS, MIN_VOTES, crowd_sample, take_items
+from ldl_book.experiments.held_out_tags import estimate_rates, split_tags
 from ldl_book.experiments.plans import Measure, Place, tabulate, unfitted
 from ldl_book.experiments.registry import Datasets, Methods, method_name, named
 from ldl_book.experiments.runner import Cell, StoreLike
@@ -31,7 +34,6 @@ from ldl_book.experiments.vote_methods import (
 )
 from ldl_book.files import LabeledData, read
 from ldl_book.internal.checks import (
-    Array,
     check_choice,
     check_count,
     check_features,
@@ -54,14 +56,18 @@ def split_votes(data: Dataset, n_bought: int, seed: int) -> Split:
     return Split(data.X, bought, held_out, data.ordered)
 
 
-def _cell(method: Any, seed: int, data: Dataset) -> dict[str, float]:
-    splits = {name: split_votes(data, count, seed) for name, count in BOUGHT.items()}
-    return {
-        name: log_loss(split.held_out, estimate_shares(method, split))
-        for name, split in splits.items()
-    }
+def _loss(method: Any, data: Dataset, n_bought: int, seed: int) -> float:
+    if data.tags is not None:
+        tags = split_tags(data, n_bought, seed)
+        return tags.log_loss(estimate_rates(method, tags))
+    split = split_votes(data, n_bought, seed)
+    return log_loss(split.held_out, estimate_shares(method, split))
 
-# %% ../../nbs/source/experiments/held_out_votes.ipynb #40318ef9
+
+def _cell(method: Any, seed: int, data: Dataset) -> dict[str, float]:
+    return {name: _loss(method, data, count, seed) for name, count in BOUGHT.items()}
+
+
 def _resolve_methods(methods: Methods) -> dict[str, Any]:
     found = named(
         "methods", DEFAULT_VOTE_METHODS if methods is None else methods, method_name
@@ -91,9 +97,17 @@ def _crowd_name(data: Any) -> str:
     return data if isinstance(data, str) else getattr(data, "name", "data")
 
 
-def _features_and_counts(data: Any) -> tuple[Any, Array]:
-    """Return the features, which may have no columns, and the counts in the same order."""
-    if isinstance(data, Dataset | LabeledData):
+def _features_and_votes(data: Any) -> tuple[Any, Annotations]:
+    """Return the features, which may have no columns, and the votes in the same order."""
+    if isinstance(data, Dataset) and data.tags is not None:
+        data = data.X, Votes.from_tags(data.tags, item="item", tags=data.label_names)
+    elif (
+        isinstance(data, LabeledData)
+        and data.ballots
+        and data.ballots.annotations.form == "tags"
+    ):
+        data = data.X, data.ballots
+    elif isinstance(data, Dataset | LabeledData):
         data = data.X, data.votes
     elif isinstance(data, Votes):
         data = None, data
@@ -107,21 +121,21 @@ def _features_and_counts(data: Any) -> tuple[Any, Array]:
             "It has no votes. For a file with a row per vote, name its column of items."
         )
     votes = votes if isinstance(votes, Votes) else Votes.from_counts(votes)
-    counts = read_labels(votes, X).counts.toarray()
+    table = read_labels(votes, X)
     if X is None or np.shape(X)[1:] == (0,):
-        return np.zeros((len(counts), 0)), counts
+        return np.zeros((table.n_items, 0)), table
     X = check_features(X)
-    check_same_rows(X, counts, "votes")
-    return X, counts
+    check_same_rows(X, table.n_votes, "votes")
+    return X, table
 
 
 def _own_crowd(name: str, data: Any, ordered: bool) -> Dataset:
     """Keep the items that have a vote to spare."""
     try:
-        X, counts = _features_and_counts(data)
+        X, table = _features_and_votes(data)
     except ValueError as error:
         raise ValueError(f"The crowd {name!r} cannot be used. {error}") from None
-    rows = np.flatnonzero(counts.sum(axis=1) >= MIN_VOTES)
+    counts, rows = table.counts.toarray(), np.flatnonzero(table.n_votes >= MIN_VOTES)
     need = f"{MIN_VOTES} votes, three to buy and one to score against"
     if len(rows) == 0:
         raise ValueError(f"The crowd {name!r} cannot be used. No item has {need}.")
@@ -132,13 +146,18 @@ def _own_crowd(name: str, data: Any, ordered: bool) -> Dataset:
             stacklevel=2,
         )
     ordered = ordered or getattr(data, "ordered", False)
-    return Dataset(name, X[rows], counts[rows] > 0, votes=counts[rows], ordered=ordered)
+    crowd = Dataset(name, X, counts > 0, votes=counts, ordered=ordered)
+    if table.tags is not None:
+        names = [str(place) for place in range(counts.shape[1])]
+        tags = pd.DataFrame(table.tags.astype(np.int8).toarray(), columns=names)
+        crowd = replace(crowd, label_names=names, tags=tags.assign(item=table.item))
+    return take_items(crowd, rows)
 
 
 def _resolve_crowds(
     datasets: Datasets, ordered: bool, download: bool
 ) -> dict[str, Dataset]:
-    given = list(CROWDS) if datasets is None else datasets
+    given = list(ALL_CROWDS) if datasets is None else datasets
     if isinstance(given, tuple) and not all(isinstance(part, str) for part in given):
         given = {"data": given}
     found = named("datasets", given, _crowd_name)
@@ -146,13 +165,13 @@ def _resolve_crowds(
         if _is_file(data):
             data = read(data, order="auto" if ordered else None)
         if isinstance(data, str):
-            check_choice("A crowd that is not a file", data, CROWDS)
+            check_choice("A crowd that is not a file", data, ALL_CROWDS)
             found[name] = crowd_sample(data, download=download)
         else:
             found[name] = _own_crowd(name, data, ordered)
     return found
 
-# %% ../../nbs/source/experiments/held_out_votes.ipynb #9ac2c6d1
+# %% ../../nbs/source/experiments/held_out_votes.ipynb #40318ef9
 def crowds(
     methods: Methods = None,
     datasets: Datasets = None,
@@ -168,6 +187,8 @@ def crowds(
 
     Each item's votes are shuffled, and the first three may be bought. The error is the log
     loss of the other votes, in nats, averaged within each item and then over the items.
+    For tags it is summed over the tags. "prior" and "enhance" then take all the tags at once, and
+    other methods take each as a question with two classes; "separate" is `enhance` used so.
 
     Parameters
     ----------
@@ -178,7 +199,7 @@ def crowds(
         "best_smoothed", "best_logistic" and "best_weight" choose a weight in hindsight.
     datasets : list or dict, optional
         Names of crowds, paths of files of counts, results of `read`, or `Votes`. A dictionary
-        may also hold pairs (X, votes). An item needs four votes. By default, all 20 real
+        may also hold pairs (X, votes). An item needs four votes. By default, all 22 real
         crowds, which need the extra `crowds`.
     ordered : bool, default=False
         Whether your own crowds' votes are ratings.

@@ -8,7 +8,7 @@ __all__ = ['sentence_embeddings', 'embed_all']
 # %% ../../nbs/source/teaching/embeddings.ipynb #43b6e983
 from ldl_book.datasets import fetch_sentences
 from ldl_book.datasets.embeddings import cached_embeddings
-from ldl_book.datasets.samples import CROWDS, crowd_sample
+from ldl_book.datasets.samples import ALL_CROWDS, crowd_sample
 from ldl_book.internal.checks import Array
 
 # %% ../../nbs/source/teaching/embeddings.ipynb #f3cfcca3
@@ -20,7 +20,7 @@ def sentence_embeddings(name: str, *, download: bool = True) -> Array:
 
 def embed_all() -> None:
     """Put all the embeddings that the book uses in the cache."""
-    for name in CROWDS:
+    for name in ALL_CROWDS:
         crowd_sample(name)
     for name in ("reviews", "editorials"):
         sentence_embeddings(name)

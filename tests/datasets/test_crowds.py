@@ -97,3 +97,17 @@ def test_embeddings_are_made_once_for_each_list_of_texts(tmp_path, monkeypatch):
     for texts in (["a", "b"], ["ab"], ["a", "b"]):
         assert len(embeddings.cached_embeddings(texts)) == len(texts)
     assert calls == [["a", "b"], ["ab"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [("goemotions", (1000, 28, 4897, 80)), ("hs_brexit_tags", (1120, 3, 6720, 6))],
+)
+def test_tags_have_their_published_size(fetched, name, sizes):
+    data = fetched(datasets.fetch_crowd, name)
+    tags = data.tags
+    assert (*data.votes.shape, len(tags), tags["annotator"].nunique()) == sizes
+    some = take_items(data, [3, 500])
+    assert (some.tags.groupby("item")[data.label_names].sum() == some.votes).all(
+        axis=None
+    )

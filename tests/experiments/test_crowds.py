@@ -108,3 +108,17 @@ def test_a_second_run_comes_from_the_store(tmp_path):
     )
     pd.testing.assert_frame_equal(first, second)
     assert first["value"].nunique() == 4
+
+
+def test_tags_are_scored_tag_by_tag():
+    table = pd.DataFrame(1 * (RNG.random((600, 3)) < softmax(3 * X).repeat(5, axis=0)))
+    votes = Votes.from_tags(
+        table.assign(item=np.arange(600) // 5), item="item", tags=[0, 1, 2]
+    )
+
+    def halves(X, counts):
+        return np.full(counts.shape, 0.5)
+
+    found = losses([halves, "smoothed", "enhance"], (X, votes))
+    assert_allclose(found.loc["halves"], 3 * np.log(2))
+    assert (found.loc["enhance"] < found.loc["smoothed"]).all()

@@ -15,6 +15,7 @@ from scipy import sparse
 from ldl_book.annotations.table import Annotations
 from ldl_book.annotations.tally import tally
 from ldl_book.internal.checks import Array
+from ldl_book.numerics.blocks import row_blocks
 
 # %% ../../../nbs/source/model/annotators/habits.ipynb #0bbf31df
 HABIT_PSEUDOCOUNT = (
@@ -97,5 +98,12 @@ class Habits:
             for weight in (of_yes, of_no)
         )
         saw = tally(votes.item, votes.annotator, (votes.n_items, len(scale)))
-        no = sparse.csr_array((saw @ of_no - not_no).clip(0))
-        return sparse.csr_array(sparse.hstack([yes, yes + no]))
+
+        def of_block(rows: slice) -> sparse.csr_array:
+            given = yes[rows].toarray()
+            no = (saw[rows] @ of_no - not_no[rows]).clip(0)
+            return sparse.csr_array(np.hstack([given, given + no]))
+
+        return sparse.csr_array(
+            sparse.vstack([*map(of_block, row_blocks(*votes.shape))])
+        )
