@@ -24,6 +24,7 @@ from benchmarks.later import later
 from benchmarks.machines import machines
 from benchmarks.measure import HERE, make_noise, make_sheet, measure, measure_and_answer
 from benchmarks.population import peers_population
+from benchmarks.predicting import predicting
 from benchmarks.priors import prior, votes
 from benchmarks.tags import tags
 from benchmarks.wrong_labels import cleanlab_issues
@@ -186,6 +187,7 @@ TIMED = (
     votes,
     annotators,
     exports,
+    predicting,
     machines,
     tags,
 )

@@ -294,8 +294,10 @@ def _tag_chances(enhancer: CalibratedEnhancer, rows: Array) -> Array:
     if votes.tags is not None:
         yes, n_votes = votes.counts.toarray(), votes.n_votes[:, None]
         disputed &= np.maximum(yes, n_votes - yes) < MIN_VOTES_OF_AN_OPINION
-        verdicts = getattr(enhancer, "consensus_", enhancer.tag_rates_) > 0.5
-        disputed &= (n_votes == 1) | (verdicts != given)
+        if fit.annotator_model is not None:
+            disputed &= (enhancer.consensus_ > 0.5) != given
+        else:
+            disputed &= (n_votes == 1) | ((enhancer.tag_rates_ > 0.5) != given)
     entries = np.flatnonzero(disputed)
     for block in row_blocks(len(entries), 16):
         asked = questions(entries[block], np.ones(len(entries[block])))
