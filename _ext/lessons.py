@@ -17,9 +17,8 @@ EXPORTED_FROM = re.compile(r"File to edit: (?:\.\./)+(nbs/(?!source/)\S+)\.ipynb
 # A name is taught by the chapter that exports it, unless it stands here. The section is
 # found by `teaching_section`, unless an anchor names it.
 TAUGHT_IN = {
-    "start/tutorial": """enhance CalibratedEnhancer CalibratedEnhancer.posterior Votes
-        Votes.from_table""",
-    "start/tutorial#what-would-a-large-crowd-say": "CalibratedEnhancer.fit",
+    "start/tutorial": "enhance CalibratedEnhancer CalibratedEnhancer.posterior Votes.from_table",
+    "start/tutorial#what-would-a-large-crowd-say": "CalibratedEnhancer.fit Votes",
     "start/tutorial#new-rows-next-week": "CalibratedEnhancer.predict_proba",
     "start/own_data": "read files.LabeledData Votes.from_annotators Votes.from_counts",
     "distributions/penalties": "LDLSCL LDLLRR LDLLDM",

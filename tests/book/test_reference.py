@@ -46,7 +46,7 @@ def test_each_entry_links_to_a_section_that_shows_it(site, reference):
         name = entry.dt["id"].rpartition(".")[2]
         link = entry.select_one(":scope > dd > .lesson a")
         page, anchor = link["href"].split("#") if link else ("api.html", "absent")
-        html = read(page).partition(f'<section id="{anchor}">')[2]
+        html = read(page).partition(f' id="{anchor}">')[2]
         # A chapter's section runs to the next heading of its rank.
         section = html.split(re.search(r"<h\d", html)[0])[1].lower() if html else ""
         if not all(word in section for word in name.lower().split("_")):

@@ -33,7 +33,7 @@ def assert_consistent(data, n, q, c):
 
 def test_every_file_is_pinned_to_a_commit():
     assert set(datasets.BENCHMARKS) == set(SIZES)
-    assert len({file.name for file in FILES.values()}) == len(SIZES) + 35
+    assert len({file.name for file in FILES.values()}) == len(SIZES) + 36
     for file in FILES.values():
         assert re.fullmatch(r"https://[^/]+/[^/]+/[^/]+/[0-9a-f]{40}/.+", file.url)
         assert re.fullmatch("[0-9a-f]{64}", file.sha256)
