@@ -469,6 +469,10 @@ class CalibratedEnhancer(Enhancer):
         model = learned(model, labels, logits, totals)
         fit = Fit(prior, model, crowd, labels, logits, known, model)
         self.tag_rates_ = fit.tag_rates(logits, labels)
+        if crowd and model.label_weight is None:
+            crowd = crowd.calibrated(labels, logits, fit.tag_rates)
+            self.tag_rates_ = crowd.blended(self.tag_rates_, labels, self.consensus_)
+            fit = replace(fit, annotator_model=crowd)
         self.scores_ = self.label_distributions_ = degrees(self.tag_rates_)
         sample = enough_rows(np.arange(len(logits)), 10 * logits.shape[1])
         self.label_weight_ = model.weight_of_a_vote(logits[sample].astype(np.float64))

@@ -87,9 +87,10 @@ class Predictor:
         totals = (
             crowd.weighted_counts(labels) if crowd else one_vote_each(labels).totals
         )
-        return Evidence(model, logits, totals).by_blocks(
+        rates = Evidence(model, logits, totals).by_blocks(
             lambda *block: model.moments(*block)[0]
         )
+        return crowd.describe(rates, labels, logits) if crowd else rates
 
     def view(
         self, name: Hashable, logits: Array, labels: Annotations, D: Array

@@ -67,7 +67,10 @@ def _to_record(part: Any, walk: Callable[[Any], Any]) -> Any:
         columns = {name: walk(column.to_numpy()) for name, column in part.items()}
         return {KIND: "data frame", "columns": columns, "index": walk(part.index)}
     if isinstance(part, pd.Index):
-        return {KIND: "index", "values": walk(part.tolist()), "names": list(part.names)}
+        # Left to itself, pandas would turn a None among numbers into NaN.
+        dtype = "object" if part.dtype == object and part.nlevels == 1 else None
+        values, names = walk(part.tolist()), list(part.names)
+        return {KIND: "index", "values": values, "names": names, "dtype": dtype}
     return to_record(part, walk)
 
 
@@ -86,7 +89,8 @@ def _from_record(part: Any, walk: Callable[[Any], Any]) -> Any:
         )
     if kind == "index":
         values, names = walk(part["values"]), part["names"]
-        return pd.Index(values, tupleize_cols=len(names) > 1).set_names(names)
+        index = pd.Index(values, part["dtype"], tupleize_cols=len(names) > 1)
+        return index.set_names(names)
     return from_record(part, walk)
 
 

@@ -31,3 +31,15 @@ def test_dates_periods_and_decimals_keep_their_types(tmp_path):
     write_state(state, tmp_path / "model")
     for found in read_state(tmp_path / "model", []).values():
         assert list(map(repr, found)) == list(map(repr, names))
+
+
+def test_votes_without_a_name_keep_their_place_among_numbered_people(tmp_path):
+    rng, item = np.random.default_rng(0), np.arange(100).repeat(3)
+    who = pd.Series(np.arange(300) % 5).where(lambda number: number > 0)
+    answer = (item + (rng.random(300) < np.where(who.isna(), 0.4, 0.1))) % 2
+    table = pd.DataFrame({"item": item, "who": who, "answer": answer})
+    votes = Votes.from_table(table, item="item", label="answer", annotator="who")
+    model = CalibratedEnhancer().fit(None, votes)
+    model.save(tmp_path / "model.ldl")
+    found = load(tmp_path / "model.ldl").posterior(None, votes)
+    assert (found == model.posterior(None, votes)).all()

@@ -217,6 +217,33 @@ def test_the_consensus_beats_the_majority_and_gold_is_kept():
     assert_allclose(matrix.loc[["no", "yes"], "yes"], [0.3, 0.7], atol=0.05)
 
 
+def right_or_wrong(slips):
+    """Return the rates, named and nameless votes, for tags that either apply or do not."""
+    rng, n = np.random.default_rng(0), 400
+    applies = rng.random((n, 8)) < 0.3
+    own = np.where(applies[..., None], np.linspace(0.7, 0.95, 12), slips)
+    item, who = np.arange(n).repeat(3), rng.random((n, 12)).argsort()[:, :3].ravel()
+    table = pd.DataFrame(rng.random((3 * n, 8)) < own[item, :, who], columns=NAMES)
+    table = table.assign(item=item, who=who)
+    return own.mean(axis=2), read(table), read(table, None)
+
+
+def test_where_tags_are_right_or_wrong_the_consensus_improves_the_rates():
+    truth, votes, _ = right_or_wrong(0.08)
+    model = CalibratedEnhancer().fit(None, votes)
+    separate = np.column_stack([enhance(None, votes.tag(t))["yes"] for t in NAMES])
+    assert loss(truth, model.tag_rates_) < loss(truth, separate)
+    assert_allclose(model.predict_tag_rates(None, votes), model.tag_rates_, atol=0.02)
+
+
+def test_each_tag_has_its_own_rate_of_slips():
+    truth, *both = right_or_wrong(np.repeat([0.01, 0.2], 4)[:, None])
+    named, nameless = (CalibratedEnhancer().fit(None, votes) for votes in both)
+    slips = named.fit_.annotator_model.yes_rates[0]
+    assert 2 * slips[:4].max() < slips[4:].min()
+    assert loss(truth, named.tag_rates_) < loss(truth, nameless.tag_rates_)
+
+
 def test_a_sample_of_the_answers_gives_the_same_consensus(monkeypatch):
     right, table = answers_project(400, [0.95, 0.9, 0.6])
     whole = CalibratedEnhancer().fit(None, read(table))
