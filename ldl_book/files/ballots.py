@@ -64,7 +64,7 @@ def _add_up(labels: Labels, cast: pd.DataFrame, n: int, request: Request) -> Lab
         cause = "The annotators cannot be judged, since some rows have several labels."
         request.note(cause)
     elif named and len(rows):
-        note_repeats(cast.iloc[rows], request)
+        note_repeats(cast.iloc[rows], request, labels.kind == "classes")
         voters = voters_of(cast.iloc[rows], picks, labels, n)
     gaps = counts.sum(axis=1) == 0
     return replace(labels, kind="votes", values=counts, gaps=gaps, voters=voters)

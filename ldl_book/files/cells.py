@@ -27,8 +27,8 @@ SHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null
 GAPS = {"", "na", "n/a", "nan", "<na>", "null", "none", "?", "-", "–", "—", "."}
 GAPS |= SHEET_ERRORS
 FLAGS = {
-    **dict.fromkeys("yes y true t x ✓ ✔ ja wahr oui vrai sí 是".split(), 1.0),
-    **dict.fromkeys("no n false f nein falsch non faux 否".split(), 0.0),
+    **dict.fromkeys("yes y true t checked x ✓ ✔ ja wahr oui vrai sí 是".split(), 1.0),
+    **dict.fromkeys("no n false f unchecked nein falsch non faux 否".split(), 0.0),
 }
 TWO_WAYS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 _PLAIN = {

@@ -18,7 +18,14 @@ from pathlib import Path
 from ldl_book.files.messages import ReadError
 from ldl_book.files.request import ColumnIndex, Request
 from ldl_book.files.streams import text_lines
-from ldl_book.files.tables import Record, Table, filled_records, find_tables, sort_of
+from ldl_book.files.tables import (
+    ONE_COLUMN,
+    Record,
+    Table,
+    filled_records,
+    find_tables,
+    sort_of,
+)
 
 # %% ../../nbs/source/files/delimited.ipynb #e6a7f289
 def find_delimiter(lines: list[str]) -> str:
@@ -102,7 +109,7 @@ def read_delimited(path: Path, encoding: str, request: Request) -> Iterator[Tabl
     delimiter = request.delimiter or (declared[1] if declared else find_delimiter(head))
     if head and request.anchors and not request.delimiter:
         if ColumnIndex([head[0].strip().strip('"')]).named(request.anchors[0]):
-            delimiter = "\x1f"  # There is one column, and any sign in it is text.
+            delimiter = ONE_COLUMN  # Any sign in it is text.
     sample = "".join(head)
     spaced = 2 * sample.count(delimiter + " ") > sample.count(delimiter)
     padded = spaced or delimiter == " " or f'{delimiter} "' in sample

@@ -18,7 +18,7 @@ from ldl_book.files.gaps import blanked, gap_codes
 from ldl_book.files.messages import ReadError, check_size, listing, quote
 from ldl_book.files.names import named_like_people
 from ldl_book.files.request import ColumnIndex, Request, as_names
-from ldl_book.files.structured import are_numbers, is_nested, values_of
+from ldl_book.files.structured import are_numbers, is_nested, split_tags, values_of
 from ldl_book.files.tables import LABEL_NAMES, Table
 from ldl_book.internal.checks import Array
 
@@ -112,7 +112,7 @@ def open_fields(table: Table, request: Request) -> None:
 def _as_list(value: Any) -> list[Any]:
     """Read a cell as a list, which may be text joined by commas, semicolons or bars."""
     if isinstance(value, str):
-        return re.split("[,;|]", value) if value else []
+        return split_tags(value, "[,;|]", blanks=True) if value else []
     return value if isinstance(value, list) else [value] * (value is not None)
 
 
@@ -148,7 +148,7 @@ def spread(
     used = sorted(parallel | {*labels})
     lists = {j: list(map(_as_list, values_of(table.cells[j]))) for j in used}
     sizes = {j: np.array(list(map(len, rows))) for j, rows in lists.items()}
-    voted = sizes[labels[0]] > 0
+    voted = np.any([sizes[j] for j in labels], axis=0)
     for j, own in sizes.items():
         if (differs := voted & (own != sizes[labels[0]])).any():
             if j in labels + annotator:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ldl_book.files.cells import distinct, parse_number
+from ldl_book.files.cells import TEXT, distinct, parse_number
 from ldl_book.files.messages import listing
 from ldl_book.files.request import ColumnIndex, Request
 from ldl_book.files.tables import Table
@@ -50,5 +50,7 @@ def blank_tables(tables: Sequence[Table], request: Request) -> None:
     places = [(table, j) for table in tables for j in range(len(table.names))]
     for k, values in gap_values([t.names[j] for t, j in places], request).items():
         table, j = places[k]
-        table.cells[j] = blanked(table.column(j), values)
+        table.cells[j] = blanked(cells := table.column(j), values)
+        if cells.dtype == TEXT:
+            table.emptied[j] = table.rows[table.cells[j] != cells]
         request.note(f"Read {listing(request.missing_values)} as missing.")

@@ -21,9 +21,15 @@ from ldl_book.annotations.tally import tally
 from ldl_book.files.cells import FLAGS, column_of, distinct, parse_cells, parse_number
 from ldl_book.files.gaps import blanked, gap_codes
 from ldl_book.files.messages import ReadError, check_limit, check_size, listing, quote
-from ldl_book.files.names import check_classes, gap_texts, named_like_people, read_names
+from ldl_book.files.names import (
+    check_classes,
+    gap_texts,
+    joined_name,
+    named_like_people,
+    read_names,
+)
 from ldl_book.files.request import Request, fold
-from ldl_book.files.structured import are_numbers, structures
+from ldl_book.files.structured import are_numbers, split_tags, structures
 from ldl_book.files.tables import Table
 from ldl_book.internal.checks import Array, first_place
 
@@ -91,7 +97,7 @@ def _find_separator(texts: list[str], column: str, request: Request) -> str | No
         return f"[{found[0]}]" if found else ","
     if not found or kind != "auto":
         return f"[{found[0]}]" if found else None
-    cells = [_split_tags(text, pattern := f"[{found[0]}]") for text in texts]
+    cells = [split_tags(text, pattern := f"[{found[0]}]") for text in texts]
     tags, firsts = list(chain(*cells)), {cell[0] for cell in cells if cell}
     # "Smith, J" is one name, "1,5" one number, and "Yes, fully" one answer.
     decimals = all(parse_number(text, ",") is not None for text in texts)
@@ -103,12 +109,6 @@ def _find_separator(texts: list[str], column: str, request: Request) -> str | No
     cause = f"Split column {quote(column)} at {found[0][0]!r}."
     request.note(cause, "If each cell is one name, pass {}.", classes)
     return pattern
-
-
-def _split_tags(text: str, separator: str) -> list[str]:
-    bare = text[0] + text[-1] == "[]" and "[" not in text[1:]
-    tags = map(str.strip, re.split(separator, text[1:-1] if bare else text))
-    return [tag.strip("'\"" * bare) for tag in tags if tag]
 
 
 def _as_list(value: Any, column: str) -> Any:
@@ -177,7 +177,7 @@ def _one_column(cells: Array, column: str, rows: Array, request: Request) -> Lab
     if not (joined := len(texts) == len(values)):
         lists = [_as_list(value, column) for value in given]
     elif separator := _find_separator(list(filter(None, given)), column, request):
-        lists = [_split_tags(text, separator) if text else [] for text in given]
+        lists = [split_tags(text, separator) if text else [] for text in given]
     else:
         names, classes = read_names(codes, texts, column, request)
         if kind == "auto":
@@ -188,7 +188,9 @@ def _one_column(cells: Array, column: str, rows: Array, request: Request) -> Lab
         _refuse_picks(counts, names, request)
         labels = labels_from_numbers(np.nan_to_num(counts), names, rows, request)
         return replace(labels, in_order=False)  # Keys come in any order.
-    if kind == "auto" and any(len(set(cell)) < len(cell) for cell in lists):
+    # A named person's cell is one answer, whatever it repeats.
+    repeats = not request.annotator and any(len(set(c)) < len(c) for c in lists)
+    if kind == "auto" and repeats:
         kind, cause = "votes", f"Read {quote(column)} as votes, since some repeat."
         request.note(cause, "If they are tags, pass {}.", ("label_kind", "tags"))
     entries = pd.Series([lists[code] for code in codes], dtype=object).explode()
@@ -202,6 +204,8 @@ def _one_column(cells: Array, column: str, rows: Array, request: Request) -> Lab
         )
     # An empty cell is a row without tags, and only an error is a missing label.
     broken = np.array(blank) & np.array(list(map(bool, values)))
+    if request.exported and (skips := {*gap_codes(request)}):
+        broken |= [bool(cell) and {*map(str, cell)} <= skips for cell in lists]
     return Labels("tags", names, (counts > 0).astype(np.int8), broken[codes])
 
 
@@ -210,6 +214,10 @@ def _picks(table: Table, columns: list[int], request: Request) -> Labels:
     people, n = pd.Index([table.names[j] for j in columns]), len(table.rows)
     cells = np.concatenate([table.text(j) for j in columns])
     names, picks = read_names(*distinct(cells), people[0], request)
+    if request.label_kind != "annotators" and (pair := joined_name(names, "[;|,]")):
+        cause = f"In {listing(people, 4)}, {quote(pair[0])} may be one answer or several tags."
+        cure = "Pass {} for one, or give each person's tags a row of their own."
+        raise ReadError(cause, cure, ("label_kind", "annotators"))
     who, item = np.divmod(np.arange(len(cells)), n)
     voters = Annotations.of_votes(item, who, picks, n, names, None, people)
     votes, kind = label_matrix(n, len(names), float), request.label_kind
@@ -329,6 +337,9 @@ def labels_from_table(table: Table, columns: list[int], request: Request) -> Lab
         cause = f"Tags are split only in a single column, but {len(columns)} are named."
         cure = "Name one, or leave out {}."
         raise ReadError(cause, cure, ("tag_separator", request.tag_separator))
+    if request.label_kind == "classes":
+        cause = f"Classes stand in one column, but {len(columns)} are named."
+        raise _either(cause, "annotators", "votes", "tags")
     if request.label_kind == "annotators":
         return _picks(table, columns, request)
     check_size("The label matrix", (len(table.rows), len(columns)))

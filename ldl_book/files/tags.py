@@ -18,7 +18,7 @@ from scipy import sparse
 from ldl_book.annotations.labels import places_among
 from ldl_book.annotations.tags import joined_rows
 from ldl_book.files.cells import as_text, cell_text, clean
-from ldl_book.files.labels import Labels
+from ldl_book.files.labels import Labels, numbers_or_flags
 from ldl_book.files.messages import ReadError, counted
 from ldl_book.files.request import Request
 from ldl_book.files.structured import is_nested, parse_structure
@@ -78,6 +78,18 @@ def are_tag_sets(
     )
 
 
+def _skipped(
+    labels: Labels, votes: Table, columns: list[int], request: Request
+) -> Array:
+    """Mark the rows that say that their answer is missing."""
+    if not columns[1:]:
+        return labels.gaps | np.isin(votes.rows, votes.emptied.get(columns[0], ()))
+    # Where every other row spells out each "no", a row of blanks was not answered.
+    gaps = votes.take(np.flatnonzero(labels.gaps), columns)
+    marks = (numbers_or_flags(gaps, j, request)[0] for j in columns)
+    return labels.gaps & all(np.isnan(values).all() for values in marks)
+
+
 def add_up_tags(
     labels: Labels,
     votes: Table,
@@ -94,7 +106,7 @@ def add_up_tags(
         blank &= (cast["annotator"] == "").to_numpy()
     else:
         blank &= ~cast["item"].duplicated(keep=False).to_numpy()
-    broken = labels.gaps & (len(columns) == 1)
+    broken = _skipped(labels, votes, columns, request)
     cast = cast.reset_index(drop=True)[
         ~blank & ~broken & (cast["item"] >= 0).to_numpy()
     ]

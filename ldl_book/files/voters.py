@@ -33,12 +33,17 @@ def annotators(
     return pd.Categorical.from_codes(places[who], people)
 
 
-def note_repeats(cast: pd.DataFrame, request: Request) -> None:
+def note_repeats(cast: pd.DataFrame, request: Request, classes: bool = False) -> None:
     """Point out anyone who has several rows of `cast` for one item."""
     if (again := cast.duplicated(["item", "annotator"])).any():
         cause = f"Someone voted again on an item in {counted(again.sum(), 'row')}"
         first = f"the first being row {cast['row'][again].iloc[0]}"
-        request.note(f"{cause}, {first}. Their votes on it weigh as one.")
+        cure = "If each row is one of their tags, pass {}.", ("label_kind", "tags")
+        may_be_tags = classes and request.label_kind == "auto" and not request.order
+        request.note(
+            f"{cause}, {first}. Their votes on it weigh as one.",
+            *cure if may_be_tags else (),
+        )
 
 
 def voters_of(

@@ -44,6 +44,19 @@ LAYOUTS = {
     ),
     "a row for each tag": (csv(LOOKS.explode("tags")), FLAT | {"label_kind": "tags"}),
     "parallel 0/1": (by_item(MARKS).to_csv(), {"labels": "cat..indoor"}),
+    "lists without quotes": (
+        by_item(MARKS).to_csv().replace("'", ""),
+        {"labels": "cat..indoor"},
+    ),
+    "a repeated tag": (csv(LOOKS).replace("['cat']", "\"['cat', 'cat']\""), FLAT),
+    "a row for each tag, in other spellings": (
+        csv(LOOKS.explode("tags")).replace("bo,cat", "bo,cat."),
+        FLAT | {"label_kind": "tags"},
+    ),
+    "checked": (
+        csv(MARKS.replace({0: "Unchecked", 1: "Checked"})),
+        FLAT | {"labels": "cat..indoor"},
+    ),
     "parallel lists": (by_item(LOOKS).to_json(orient="records", lines=True), {}),
     "objects": (
         json.dumps(
@@ -78,6 +91,32 @@ def test_a_blank_row_is_a_vote_only_if_someone_was_there(load):
     assert load(rows, **FLAT, missing="drop").vote_rows.tolist() == [2, 3]
 
 
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [
+        ("tags\na,ann,cat;dog\na,bo,\na,cy,SKIP", "tags"),
+        ("tags\na,ann,\"['cat','dog']\"\na,bo,[]\na,cy,['SKIP']", "tags"),
+        ("cat,dog\na,ann,1,1\na,bo,0,0\na,cy,,", "cat,dog"),
+        ("cat,dog\na,ann,1,1\na,bo,0,0\na,cy,NA,SKIP", "cat,dog"),
+    ],
+)
+def test_a_missing_answer_does_not_say_that_no_tag_applies(load, rows, labels):
+    data = load(f"task,who,{rows}", **FLAT, labels=labels, missing_values="SKIP")
+    assert data.ballots.annotations.n_votes.tolist() == [2]
+    assert data.votes.tolist() == [[1, 1]]
+
+
+def test_picks_in_brackets_without_quotes(load):
+    data = load('raters,label\n"[ann, bo]","[cat, dog]"\n"[bo, ann]","[dog, dog]"\n')
+    assert data.label_names == ["cat", "dog"]
+    assert data.votes.tolist() == [[1, 1], [0, 2]]
+
+
+def test_a_row_for_each_tag_is_pointed_out(load):
+    notes = load(csv(LOOKS.explode("tags")), **FLAT).notes
+    assert any("one of their tags, pass label_kind='tags'" in note for note in notes)
+
+
 def test_one_tick_a_row_is_a_single_choice_unless_told(load):
     rows = "task,who,cat,dog\na,ann,1,0\na,bo,0,1\nb,ann,0,0\n"
     options = FLAT | {"labels": "cat,dog"}
@@ -104,3 +143,7 @@ def test_refusals(refusal):
     long = csv(LOOKS.explode("tags").drop(columns="who"))
     assert "one person's or several" in refusal(long, item="task", label_kind="tags")
     assert "these are tags" in refusal(csv(LOOKS), **FLAT, order="cat,dog,indoor")
+    wide = "id,ann,bo\na,cat; dog,cat\nb,dog,dog\n"
+    assert "one answer or several tags" in refusal(wide, labels="ann,bo")
+    lists = by_item(MARKS).assign(cat=[[1, 1], None, [0]]).to_csv()
+    assert "Row 3" in refusal(lists, labels="cat..indoor")
