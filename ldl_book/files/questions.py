@@ -53,12 +53,12 @@ def _orders(orders: Sequence[str], questions: list[str]) -> dict[str, list[str]]
     """Give each question its scale, if any. A later one overrules an earlier one."""
     index, scales = ColumnIndex(questions), dict[str, list[str]]()
     for order in orders:
-        parts = [part.partition("=") for part in order.split(";")]
-        if not any(scale and index.matching(name) for name, _, scale in parts):
+        parts = [part.partition("=") for part in order.strip("; ").split(";")]
+        if not any(s == "auto" or (s and index.matching(n)) for n, _, s in parts):
             parts = [("*", "=", order)]
         for name, _, scale in parts:
             found = index.select("questions", [name], "question")
-            scales |= {questions[j]: [scale] for j in found}
+            scales |= {questions[j]: [scale.strip()] for j in found}
     return {question: scales.get(question, []) for question in questions}
 
 

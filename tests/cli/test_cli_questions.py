@@ -54,6 +54,28 @@ def test_the_numbers_are_those_of_separate_runs(command, votes):
     assert people["votes"].sum() == 180 - 8
 
 
+@pytest.mark.parametrize(
+    "orders",
+    [
+        "--order stars=auto --order tone=warm,cold",
+        "--order 'stars= auto; tone=warm,cold;'",
+    ],
+)
+def test_each_question_gets_its_order(command, votes, orders):
+    command(f"{VOTES} --questions stars,tone {orders} --mean -q")
+    soft = pd.read_csv("votes-soft.csv")
+    assert_allclose(soft["stars_mean"], soft.iloc[:, 1:6] @ np.arange(1, 6), 1e-6)
+    assert_allclose(soft["tone_mean"], 1 + soft["tone_cold"], 1e-6)
+
+
+def test_the_mean_of_ratings_with_a_decimal_comma(command, votes):
+    votes["stars"] = pd.to_numeric(votes["stars"]) / 2
+    votes.to_csv("votes.csv", sep=";", decimal=",", index=False)
+    command(f"{VOTES} -l stars --label-kind classes --ordered --mean -q")
+    soft = pd.read_csv("votes-soft.csv")
+    assert_allclose(soft["mean"], soft.iloc[:, 1:6] @ np.arange(1, 6) / 2, 1e-6)
+
+
 def test_a_row_that_one_question_drops_stays_in_the_others(command, votes):
     command(f"{VOTES} --questions tone,stars --missing drop -q")
     soft = pd.read_csv("votes-soft.csv")
@@ -108,6 +130,7 @@ def test_nested_questions(command, votes, folder):
     [
         ("-l tone --questions stars", 2, "takes the place of --label"),
         ("--questions stars,tone --mean", 2, "--mean needs ratings"),
+        ("--questions stars,tone --order star=auto", 1, "No question is called 'star'"),
         ("--questions stars,mood", 1, "as in --questions"),
         ("--questions stars,tone --ordered", 1, "In the question 'tone': The labels"),
     ],
