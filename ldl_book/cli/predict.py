@@ -31,8 +31,9 @@ from ldl_book.cli.prediction import predicted
 from ldl_book.cli.review.terminal import wrapped
 from ldl_book.cli.saved import Saved, load_models
 from ldl_book.files.blocks import Spool
-from ldl_book.files.messages import Message, counted, listing
+from ldl_book.files.messages import Message, counted, listing, quote
 from ldl_book.files.new_file import read_new
+from ldl_book.files.request import ColumnIndex
 from ldl_book.files.result import Parts
 from ldl_book.internal.progress import progress
 from ldl_book.internal.writing import real_path
@@ -57,9 +58,17 @@ def _evidence(block: Mapping[str | None, Parts]) -> Counter[str]:
 
 
 def _check_used(
-    models: Mapping[str | None, Saved], used: Counter[str], given: dict[str, Any]
+    models: Mapping[str | None, Saved],
+    used: Counter[str],
+    machines: set[str],
+    given: dict[str, Any],
 ) -> None:
-    """Refuse a result that would say nothing of its rows."""
+    """Refuse a result that would say nothing of its rows, or count a machine as a person."""
+    for name in given.get("machine", ()):
+        if not ColumnIndex(list(machines)).matching(name):
+            raise ValueError(
+                f"No column or annotator is called {quote(name)}. Check --machine."
+            )
     recipe = next(iter(models.values())).recipe
     options = recipe.options | given
     if used["rows"] == 0:
@@ -152,7 +161,7 @@ def predict_command(
         )
     numbered = (next(iter(recipes.values())).options | given).get("missing") == "drop"
 
-    used, columns = Counter[str](), None
+    used, machines, columns = Counter[str](), set[str](), None
     notes, kept = list[Message](), dict[str, None]()
     with (
         closing(Spool()) as results,
@@ -160,12 +169,14 @@ def predict_command(
     ):
         for block in progress(blocks, "Predicting"):
             used += _evidence(block)
+            answers = (parts.features.machines for parts in block.values())
+            machines.update(*(map(str, t) for t in answers if t is not None))
             for table in predicted(models, block, mean, numbered, notes):
                 # In JSON Lines, an id may be absent from all the rows of a block.
                 columns = table.columns if columns is None else columns
                 results.add(table.reindex(columns=columns, fill_value=""))
             _keep_notes(kept, notes)
-        _check_used(models, used, given)
+        _check_used(models, used, machines, given)
         write_table(results, output)
     for line in () if quiet else _summary(used, kept, output):
         say(line, err=output == STANDARD_OUTPUT)

@@ -71,8 +71,10 @@ def _to_parse(request: Request, given: dict[str, Any]) -> Request:
 def _item_hashes(table: Table, request: Request) -> Array | None:
     """Hash the rows' items, if the table has their columns."""
     table = opened(table, request := request.copy())
-    found = list(map(ColumnIndex(table.names).matching, request.item))
-    if not (found and all(found)):
+    index = ColumnIndex(table.names)
+    found = list(map(index.matching, request.item))
+    ignored = {j for name in request.ignore for j in index.matching(name)}
+    if not (found and all(found)) or (ignored >= {*chain(*found)} and not request.join):
         return None
     if any(is_nested(table.column(j)) for j in chain(*found)):
         return np.zeros(len(table.rows), np.int64)  # Any row may have any item.

@@ -89,8 +89,12 @@ def _keep_present(
     labels = present(own, "labels")
     if labels and set(request.labels) == set(recipe.label_names):  # a column for each
         _need(own, request, "labels")
+    voters = present(own, "annotator")
+    if voters and request.labels and not (labels or request.no_votes or ignored):
+        cause = f"Used no votes, since there is no column {listing(request.labels, 4)}."
+        request.note(cause)
     request.labels = labels
-    request.annotator = next(iter(present(own, "annotator")), None) if labels else None
+    request.annotator = next(iter(voters), None) if labels else None
     flat = request.annotator and not any(
         is_nested(table.column(j)) for j in own.matching(labels[0])
     )
@@ -131,6 +135,9 @@ def from_new_table(
         table, labels, machines = read_labels(table, joined, roles, request)
     elif request.item:
         items = Items.of(table, roles["item"], joined, request)
+        if items.n < len(table.rows) and not joined:
+            cause = f"Made one row of those with the same {listing(request.item)}."
+            request.note(cause, "To keep each, pass {}.", ("ignore", request.item))
         table = by_item(table, joined, items, roles, request)
     index = ColumnIndex(table.names)
     for name in recipe.columns if "features" not in given else ():

@@ -76,7 +76,11 @@ def by_item(
     found = {j: items.gather(table.cells[j], j in wanted) for j in own}
     cells = {j: values for j, values in found.items() if values is not None}
     if named := sorted((varying := found.keys() - cells) & wanted):
-        cause = f"Column {quote(table.names[named[0]])} differs between the votes on one item."
+        column = quote(table.names[named[0]])
+        cause = f"Column {column} differs between the votes on one item."
+        if request.recipe and not roles["labels"]:
+            cause = f"Rows with the same {listing(request.item)} differ in {column}."
+            raise ReadError(cause, "To keep each, pass {}.", ("ignore", request.item))
         raise ReadError(cause, "Leave it out, or check {}.", ("item", request.item))
     if varying:
         names = listing(table.names[j] for j in sorted(varying))

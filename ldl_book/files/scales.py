@@ -17,6 +17,7 @@ from ldl_book.files.cells import clean
 from ldl_book.files.labels import Labels, label_matrix
 from ldl_book.files.messages import ReadError, listing, quote
 from ldl_book.files.request import ColumnIndex, Request
+from ldl_book.files.structured import parse_structure
 from ldl_book.internal.checks import Array
 
 # %% ../../nbs/source/files/scales.ipynb #3d670549
@@ -77,6 +78,9 @@ def among_saved(labels: Labels, rows: Array, request: Request) -> Labels:
     if len(unknown := np.flatnonzero(places[given] < 0)):
         row, name = rows[at[unknown[0]]], quote(labels.names[given[unknown[0]]])
         cause = f"Row {row} has the label {name}, which is not among the model's: {listing(names)}."
+        if parse_structure(labels.names[given[unknown[0]]]):
+            cure = "If it lists people's votes, pass {}."
+            raise ReadError(cause, cure, ("label_kind", "annotators"))
         raise ReadError(f"{cause} Correct it, fit a new model, or pass --no-votes.")
     return moved_to(labels, places, names)
 

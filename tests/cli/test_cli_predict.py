@@ -161,6 +161,30 @@ def test_rows_with_and_without_votes_and_machines(predict, command, saved, new):
     assert "votes or labels of 24 rows" in said and "new-predicted.csv" in said
 
 
+def test_repeated_ids_are_merged_aloud_or_kept_in_order(
+    command, predict, saved, new, small_blocks
+):
+    items = pd.concat([new[0]] * 2, ignore_index=True)
+    write(items.assign(who="ann", reply="ham"), "new.csv")
+    said = " ".join(command(f"predict {saved[0]} new.csv").stdout.split())
+    assert "pass --ignore task" in said and "no column 'answer'" in said
+    found = predict(saved[0], "new.csv --ignore task")
+    assert found["row"].tolist() == list(range(2, 50))
+    expected = saved[1].predict_proba(items, machines=items[["gpt"]])
+    assert_allclose(found[NAMES], expected, atol=1e-6)
+
+
+def test_no_text_is_lost(command, predict, folder):
+    write(project(30, 0)[0][["post", "gpt"]], "posts.csv")
+    path = fitted(folder, "posts.csv", "-l gpt --text post")
+    write(pd.DataFrame({"post": ["", "lunch", None, "pills", ""]}), "new.csv")
+    assert predict(path, "new.csv")["row"].tolist() == [2, 3, 4, 5, 6]
+    (folder / "new.csv").write_text("post,n\nlunch,none\na,1\nb,2\nAverage,\n")
+    assert predict(path, "new.csv")["row"].tolist() == [2, 3, 4, 5]
+    (folder / "new.csv").write_text("post\nlunch\n\npills\n")
+    assert "Left out the empty rows" in command(f"predict {path} new.csv").stdout
+
+
 def test_one_row_is_read_as_all_were(predict, saved, new):
     items = new[0].assign(links=np.arange(24))
     write(
@@ -211,6 +235,14 @@ def test_gaps_get_the_fitted_median_and_new_categories_none(
         (lambda t: t.assign(links=np.nan), "", "--missing fill"),
         (lambda t: t, "-l reply", "No column is called 'reply'"),
         (lambda t: t, "--text post,host", "1 column of text"),
+        (lambda t: t, "--machine gtp", "No column or annotator is called 'gtp'"),
+        (lambda t: t, "-l host,seen", "Pass --label-kind annotators"),
+        (lambda t: t.assign(answer="['ham']"), "", "pass --label-kind annotators"),
+        (
+            lambda t: t.drop(columns="answer").assign(task="a"),
+            "",
+            "To keep each, pass --ignore task",
+        ),
         (lambda t: t, "--mean", "needs ratings"),
         (lambda t: t, "--model other", "without embeddings"),
         (lambda t: t, "-o new.csv", "input file"),
