@@ -80,11 +80,11 @@ def test_the_answers_are_those_of_the_diagnostics(report):
     assert "No camps were found" in found.answers["agreement"]
     for label, (share, low, high) in diagnostics.population_shares(model).iterrows():
         assert (
-            f"{share:.0%} ({low:.0%} to {high:.0%}) for {label}"
+            f"{share:.1%} ({low:.1%} to {high:.1%}) for {label}"
             in found.answers["shares"]
         )
         assert f"{label} {share:.1%} {low:.1%} to {high:.1%}" in found.said
-    assert found.answers["confusions"].startswith("Mainly a and b.")
+    assert re.match("(Mainly )?a and b", found.answers["confusions"])
     assert found.answers["annotators"].startswith("Nobody stands out.")
     before, after = diagnostics.vote_budget(model, 240)["planned"]
     assert f"by about {1 - after / before:.0%}." in found.answers["budget"]
@@ -270,10 +270,58 @@ def test_few_shared_items_give_no_verdict(report):
     assert not found.page.select(".rows")
     answers = found.answers
     assert answers["agreement"].startswith("Cannot tell. People share only 4 items.")
-    assert answers["annotators"].startswith(
-        "Cannot tell. Each person shared fewer than"
-    )
+    assert answers["annotators"].startswith("Cannot tell. People share too few items.")
     assert answers["budget"].startswith("Cannot tell. Only 4 items got a second vote")
+
+
+def test_a_dozen_items_clear_nobody_and_get_advice_that_fits(report):
+    write_votes(n=12, people=3, slips=0.3, features=False)
+    answers = report(EXPORT).answers
+    assert answers["annotators"].startswith("Cannot tell. People share too few items.")
+    assert "each of 30 items or more" in answers["budget"]
+    assert "single votes" not in answers["budget"]
+
+
+def test_the_heading_says_how_few_items_people_labelled(report):
+    table = write_votes(n=120, people=4, per_item=4, features=False)
+    table[(table["who"] == "p0") | (table["task"] < "t040")].to_csv(
+        "votes.csv", index=False
+    )
+    (facts,) = report(f"{EXPORT} --machine p0").texts("header .facts")
+    assert facts.endswith("People labelled 40 of the items. Machines: 'p0'.")
+
+
+def test_one_of_two_confused_pairs_is_not_the_main_one(report):
+    table = write_votes(features=False)
+    table.loc[(table["answer"] == "c") & (table.index % 5 == 0), "answer"] = "d"
+    table.to_csv("votes.csv", index=False)
+    answer = report(EXPORT).answers["confusions"]
+    assert re.match(r"\w and \w stand out. That pair has [34]\d%", answer)
+
+
+def write_ratings(n, biases, per_item, top, noise):
+    rng, rows = np.random.default_rng(0), []
+    for task, right in enumerate(rng.uniform(0.15, 0.85, n) * top):
+        for who in rng.choice(len(biases), per_item, replace=False):
+            answer = np.clip(round(right + rng.normal(biases[who], noise)), 0, top)
+            rows.append((f"t{task}", f"p{who}", answer))
+    pd.DataFrame(rows, columns=["task", "who", "answer"]).to_csv(
+        "votes.csv", index=False
+    )
+
+
+def test_where_most_people_lean_only_the_extreme_stand_out(report):
+    write_ratings(250, [3, *np.linspace(-1.2, 1.2, 29)], 4, top=6, noise=0.8)
+    rows = report(f"{EXPORT} --ordered").texts("#annotators .plain tbody tr")
+    (leaning,) = [row for row in rows if "steps" in row]
+    assert leaning.startswith("p0")
+
+
+def test_on_a_slider_nobody_is_blamed_for_missing_the_exact_rating(report):
+    write_ratings(60, [0, 0, 0], 3, top=100, noise=10)
+    found = report(f"{EXPORT} --ordered")
+    assert found.answers["annotators"].startswith("Cannot tell. On so fine a scale")
+    assert not found.page.select("#annotators")
 
 
 @pytest.fixture

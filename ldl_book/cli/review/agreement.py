@@ -42,7 +42,8 @@ _GRADES = {
     0.667: "People agree fairly well",
     0.3: "People agree only in part",
     0.1: "People agree little",
-    -np.inf: "People agree hardly more than chance",
+    -0.05: "People agree hardly more than chance",
+    -np.inf: "People agree less than chance",
 }
 MAX_ALPHA_RANGE, MIN_PEOPLE_OF_CAMPS = 0.5, 4
 MAX_PEOPLE, MIN_PAIR_ITEMS, MAX_LABELS = 20, 10, 12
@@ -151,14 +152,17 @@ class Agreement(Topic):
         if found["high"] - found["low"] > MAX_ALPHA_RANGE:
             return cannot_tell(
                 f"People share only {items}. Krippendorff's alpha is {alpha} there, but could "
-                f"be anything from {_interval(found)}. Give more {unit}s to a second person."
+                f"be anything from {_interval(found)}. That takes more {unit}s with two votes."
             )
         match = f"Two votes on one {unit} match"
         if self.run.tags:
             match = "When one person gives a tag, another gives it too"
+        near = ", which gives credit for near misses," * (
+            self.subject.steps is not None
+        )
         detail = (
             f"{match} {percent(found['observed_agreement'])} of the time, and would by "
-            f"chance {percent(found['chance_agreement'])}. Krippendorff's alpha is {alpha} "
+            f"chance {percent(found['chance_agreement'])}. Krippendorff's alpha{near} is {alpha} "
             f"({_interval(found)}), where 0 is chance and 1 is full agreement. "
         )
         verdict = next(
@@ -267,7 +271,7 @@ class Agreement(Topic):
         kappa = np.full((len(people), len(people)), np.nan)
         kappa[first, second] = kappa[second, first] = pairs["kappa"]
         met = np.isfinite(kappa).any(axis=1)
-        if not met.any():
+        if 4 * met.sum() <= len(people):
             return None
         # Within each camp, those who agree least come last.
         order = np.lexsort((-np.nanmean(kappa[met], axis=1), self._camps[people[met]]))

@@ -75,14 +75,14 @@ class Budget(Topic):
         if not self._is_open:
             return cannot_tell(f"The shares of every {unit} were taken as known.")
         if left is None:
-            few = (
-                f"Only {counted(self._n_repeated, unit)} got"
-                if self._n_repeated
-                else f"No {unit} has"
-            )
+            few = f"No {unit} has a second vote, and single votes cannot"
+            if self._n_repeated:
+                few = f"Only {counted(self._n_repeated, unit)} got a second vote, too few to"
+            cure = f"Buy a second vote for about 200 random {unit}s"
+            if n < MIN_REPEATED:
+                cure = f"Get two votes on each of {MIN_REPEATED} {unit}s or more"
             return cannot_tell(
-                f"{few} a second vote, and single votes cannot show how much a vote is worth. "
-                f"Buy a second vote for about 200 random {unit}s, and run this again."
+                f"{few} show how much a vote is worth. {cure}, and run this again."
             )
         planned, at_random = (1 - left.loc[[n]]).to_numpy()[0]
         chosen = f"placed where they tell most; at random, they would cut {percent(at_random)}"
@@ -92,8 +92,8 @@ class Budget(Topic):
             f"That is {n:,} votes, {chosen}. The error is how far the soft labels are from "
             "what a large crowd would say."
         )
-        if left["planned"].iloc[-1] > 0.5:
-            detail += f" Even {left.index[-1]:,} votes would not halve it."
+        if (last := left["planned"].iloc[-1]) > 0.5:
+            detail += f" With {left.index[-1]:,} votes, it would fall by about {percent(1 - last)}."
         else:
             # The error's reciprocal grows almost in proportion to the votes.
             halving = np.interp(2, 1 / left["planned"].clip(lower=1e-9), left.index)
@@ -119,15 +119,15 @@ class Budget(Topic):
         if top == 0 or not self._is_open:
             return []
         votes, shown = self._plan["votes"], self._plan["votes"].head(top)
-        flag = (
-            "" if self.run.settings.next_votes else f" with --next-votes {votes.sum()}"
-        )
+        result = f"With --next-votes {votes.sum()}, the result"
+        if self.run.settings.next_votes:
+            result = "The result"
         rest = f"These are {top:,} of {len(votes):,}. " * (len(votes) > top)
-        rest += f"The result marks each in {self.subject.column('next_votes')}{flag}."
+        rest += f"{result} marks each in {self.subject.column('next_votes')}."
         title = f"Where the next {counted(int(votes.sum()), 'vote')} would tell most"
         key = "Buy votes in a few rounds, since each changes where the next is needed."
         key += (
-            " Until some rows have a second vote, this plan rests on an assumption."
+            " Until more rows have a second vote, this plan rests on an assumption."
             * (self._left is None)
         )
         remarks = {"votes to ask": [f"{count:,}" for count in shown]}

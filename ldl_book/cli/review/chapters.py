@@ -49,6 +49,10 @@ def _facts(subject: Subject) -> list[str]:
         people = len(data.ballots.annotations.annotator_ids)
         by = f", by {counted(people, 'annotator')}" * bool(people)
         facts.append(f"Votes: {data.ballots.annotations.count.sum():,.0f}{by}.")
+    if (n_labelled := (subject.n_people > 0).sum()) < n_rows:
+        facts.append(f"People labelled {n_labelled:,} of the {subject.unit}s.")
+    if hasattr(run.judge, "machines_"):
+        facts.append(f"Machines: {listing(run.judge.machines_.index)}.")
     return facts
 
 

@@ -155,7 +155,7 @@ class Confusions(Topic):
         near = sizes[second - first <= steps].sum() / sizes.sum()
         apart = "one step" if steps == 1 else f"at most {steps} steps"
         verdict = (
-            "Mostly neighbouring ratings."
+            f"Mostly {'neighbouring' if steps == 1 else 'nearby'} ratings."
             if near > 0.5
             else "Ratings often lie far apart."
         )
@@ -200,9 +200,10 @@ class Confusions(Topic):
         if others:
             later = [f"{self._pair(j)} ({percent(shares[j])})" for j in others]
             said.append(f"Next come {', then '.join(later)}.")
-        verdict = f"Mainly {self._pair(k)}."
+        verdict = f"{self._pair(k)} stand out."
+        if shares[k] > 0.5:
+            verdict = f"Mainly {self._pair(k)}."
         if k > 0:
-            verdict = f"{self._pair(k)} stand out."
             said.append(
                 f"Larger labels meet more often: {self._pair(0)} have {percent(shares[0])}."
             )
@@ -219,11 +220,13 @@ class Confusions(Topic):
             )
         if self._pairs[2].sum() < MIN_DISAGREEMENTS:
             who = (
-                "People disagree"
+                "between people"
                 if self._by_people
-                else f"The {self.subject.basis} dispute a label"
+                else f"with the {self.subject.basis}"
             )
-            return cannot_tell(f"{who} too seldom to show a pattern.")
+            return cannot_tell(
+                f"There are too few disagreements {who} to show a pattern."
+            )
         if len(met.totals) == 2:
             found = self._two_labels(met)
         else:

@@ -74,9 +74,14 @@ class Corrections(Topic):
         if n == 0:
             return ""
         return (
-            " Weighing the annotators by their reliability overturns the commonest "
+            " The consensus, which knows whom to trust, overturns the commonest "
             f"vote of {counted(n, self.subject.unit)}; --consensus writes that answer for each."
         )
+
+    def _none(self, detail: str) -> Answer:
+        overruled = self._overruled()
+        verdict = "None is clearly wrong." if overruled else "None looks wrong."
+        return Answer(verdict, detail + overruled, "none")
 
     def _answer(self) -> Answer:
         run, unit, basis = self.run, self.subject.unit, self.subject.basis
@@ -100,20 +105,23 @@ class Corrections(Topic):
             )
         support = run.judge.fit_.annotations.counts.max(axis=1).toarray()
         if not run.tags and support[support > 0].min() >= MIN_VOTES_OF_AN_OPINION:
-            detail = (
-                "Three people or more gave each commonest label, so none is in doubt."
+            return self._none(
+                f"Three people or more gave each {unit}'s commonest label, so it counts as a "
+                "view and not a slip, even where others disagree."
             )
-            return Answer("None looks wrong.", detail + self._overruled(), "none")
         if self._too_weak():
             reason = f"The {basis} predict the labels too weakly to tell errors from unclear cases."
             return cannot_tell(reason + self._overruled())
-        detail = "No label is more likely wrong than right, which does not prove them all right."
+        detail = (
+            f"Judged by the {basis}, no label is more likely wrong than right, which does not "
+            "prove them all right."
+        )
         if disputed := self._n_disputed:
             detail += (
                 f" The {basis} dispute {disputed:,}, but unclear {unit}s could explain that. "
                 f"With --rankings, the result ranks them in {self.subject.column('suspicion')}."
             )
-        return Answer("None looks wrong.", detail + self._overruled(), "none")
+        return self._none(detail)
 
     def _doubt(self, position: int) -> str:
         """Say which label the features favour, or which tag they dispute."""

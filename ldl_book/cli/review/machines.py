@@ -103,7 +103,7 @@ class Machines(Topic):
             said.append(f"{named(name)} and a person agree {how_far}{peer}.")
         if bias := self._bias(name):
             said.append(
-                f"It {bias} than people do, so do not count its answers as they are."
+                f"It {bias} than people do, so a tally of its answers alone would mislead."
             )
         cure = f"To tell, have three named people label the same {MIN_ITEMS} {unit}s or more"
         if not passed and not failed:

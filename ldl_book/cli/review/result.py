@@ -56,13 +56,13 @@ class Result(Topic):
     def _answer(self) -> Answer:
         leading, unit = self._leading, self.subject.unit
         clear, unclear = (
-            percent(rows.mean()) if rows.any() else "none"
+            f"{rows.sum():,}" if rows.any() else "none"
             for rows in (leading >= CLEAR_DEGREE, leading <= 0.5)
         )
         verdict = f"On average, the leading label has {percent(leading.mean())}."
         detail = (
-            f"It has {CLEAR_DEGREE:.0%} or more in {clear} of the {unit}s, and at most "
-            f"a half in {unclear}."
+            f"Of the {len(leading):,} {unit}s, it has {CLEAR_DEGREE:.0%} or more in {clear}, "
+            f"and at most a half in {unclear}."
         )
         return Answer(
             verdict, detail, f"{percent(leading.mean())} for the leading label"

@@ -57,14 +57,9 @@ class Shares(Topic):
         return np.argsort(-self._found[0][: len(self.subject.labels), 0], kind="stable")
 
     def _in_words(self, j: int) -> str:
-        figures = self._found[0][j]
-        texts = list(map(percent, figures))
-        if texts[1] == texts[2] and figures[2] - figures[1] > 0.001:
-            texts = [
-                f"{x:.1%}" for x in figures
-            ]  # Whole per cents would hide the interval.
-        interval = f" ({texts[1]} to {texts[2]})" * self.subject.modelled
-        return f"{texts[0]}{interval} for {named(self.subject.labels[j])}"
+        share, low, high = self._found[0][j]
+        interval = f" ({low:.1%} to {high:.1%})" * self.subject.modelled
+        return f"{share:.1%}{interval} for {named(self.subject.labels[j])}"
 
     def _answer(self) -> Answer:
         (table, caveat), subject = self._found, self.subject
