@@ -310,11 +310,19 @@ def write_ratings(n, biases, per_item, top, noise):
     )
 
 
-def test_where_most_people_lean_only_the_extreme_stand_out(report):
+def test_where_most_people_lean_a_usual_leaning_lists_nobody(report):
     write_ratings(250, [3, *np.linspace(-1.2, 1.2, 29)], 4, top=6, noise=0.8)
     rows = report(f"{EXPORT} --ordered").texts("#annotators .plain tbody tr")
-    (leaning,) = [row for row in rows if "steps" in row]
-    assert leaning.startswith("p0")
+    assert any(re.match("p0.*steps higher", row) for row in rows)
+    assert all("agrees with" in row or row.startswith("p0") for row in rows)
+
+
+def test_many_ratings_of_an_item_are_given_by_their_range(report):
+    write_ratings(6, [0] * 15, 15, top=4, noise=1)
+    row = report(f"{EXPORT} --ordered").page.select_one(".rows > li")
+    given = pd.read_csv("votes.csv", index_col="task")["answer"]
+    low, high = given[row.select_one(".value").text].agg(["min", "max"])
+    assert words(row).endswith(f"votes: 15, from {low} to {high}")
 
 
 def test_on_a_slider_nobody_is_blamed_for_missing_the_exact_rating(report):

@@ -229,7 +229,7 @@ class Agreement(Topic):
         leading = table.counts[shared].max(axis=1).toarray() / table.n_votes[shared]
         kinds = {
             "all the votes": leading == 1,
-            "three quarters or more": (leading >= 0.75) & (leading < 1),
+            "75% or more": (leading >= 0.75) & (leading < 1),
             "more than half": (leading > 0.5) & (leading < 0.75),
             "half or less": leading <= 0.5,
         }

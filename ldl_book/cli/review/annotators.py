@@ -98,7 +98,9 @@ class Annotators(Topic):
             notable = MIN_TAG_BIAS * people["tags_per_item"].median()
         biases = people["bias"][people["shared_votes"] >= MIN_VOTES]
         if len(biases) > MAX_BARS:
-            notable = max(notable, TIMES_USUAL_BIAS * biases.abs().median())
+            extreme = biases.abs() >= TIMES_USUAL_BIAS * biases.abs().median()
+            # A lesser leaning may still explain why someone seems unreliable.
+            biases = biases[extreme | biases.index.isin(dict(self._unreliable(people)))]
         for name, bias in biases[biases.abs() >= notable].items():
             yield name, f"{self.subject.leaning(bias)} than the others"
 

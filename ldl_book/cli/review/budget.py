@@ -93,7 +93,9 @@ class Budget(Topic):
             "what a large crowd would say."
         )
         if (last := left["planned"].iloc[-1]) > 0.5:
-            detail += f" With {left.index[-1]:,} votes, it would fall by about {percent(1 - last)}."
+            detail += (
+                f" Buying {left.index[-1]:,} would cut it by about {percent(1 - last)}."
+            )
         else:
             # The error's reciprocal grows almost in proportion to the votes.
             halving = np.interp(2, 1 / left["planned"].clip(lower=1e-9), left.index)

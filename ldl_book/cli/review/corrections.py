@@ -74,7 +74,7 @@ class Corrections(Topic):
         if n == 0:
             return ""
         return (
-            " The consensus, which knows whom to trust, overturns the commonest "
+            " The consensus, which weighs people by their reliability, overturns the commonest "
             f"vote of {counted(n, self.subject.unit)}; --consensus writes that answer for each."
         )
 

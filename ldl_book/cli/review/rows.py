@@ -17,7 +17,7 @@ from ldl_book.files.messages import counted
 from ldl_book.internal.checks import Array
 
 # %% ../../../nbs/source/cli/review/rows.ipynb #3a766da2
-TEXT_LENGTH, MAX_LABELS, MIN_DEGREE, MAX_SINGLE_RATINGS = 300, 4, 0.05, 8
+TEXT_LENGTH, MAX_LABELS, MIN_DEGREE, MAX_SINGLE_RATINGS = 300, 4, 0.05, 12
 
 
 def _places(subject: Subject, positions: Array) -> list[dict[str, list[int]]]:
@@ -55,7 +55,9 @@ def _given(subject: Subject, counts: Array, voted: bool) -> str:
         return "(none)"
     if not voted:
         return series([names[j] for j in given])
-    if subject.steps is not None and counts.sum() <= MAX_SINGLE_RATINGS:
+    if subject.steps is not None:
+        if counts.sum() > MAX_SINGLE_RATINGS:
+            return f"{counts.sum():,}, from {names[given[0]]} to {names[given[-1]]}"
         return ", ".join(names[j] for j in given.repeat(counts[given]))
     given = given[np.argsort(-counts[given], kind="stable")]
     return series([f"{counts[j]:,} for {names[j]}" for j in given])
