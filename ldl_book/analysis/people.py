@@ -44,6 +44,9 @@ def compared_votes(votes: Votes, purpose: str, named: bool = False) -> Annotatio
 
 def label_values(labels: Array) -> Array:
     """Return the number that each step of a scale stands for: itself, or else 1, 2, 3, ..."""
-    numbers = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce")
+    steps = [
+        x.replace(",", ".") if isinstance(x, str) else x for x in labels
+    ]  # 2,5 stars
+    numbers = pd.to_numeric(pd.Series(steps, dtype=object), errors="coerce")
     values = numbers.to_numpy(np.float64, na_value=np.nan)
     return values if np.isfinite(values).all() else np.arange(1.0, len(labels) + 1)

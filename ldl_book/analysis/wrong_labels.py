@@ -6,7 +6,8 @@
 __all__ = ['CONFIDENT_SHARE', 'KEPT_SHARE', 'DISCOUNT', 'N_STEPS', 'SHARPNESS_RANGE', 'MAX_PAIRED_LABELS', 'FULL_CLASS',
            'MIN_SKILL', 'HIGH_SKILL', 'LEVEL_RATIO', 'HEAVY_RATE', 'USUAL_RATE', 'STRAY_RATE', 'AMPLE_EVIDENCE',
            'MAX_SAMPLE_VALUES', 'SAMPLE_ROWS', 'MIN_VOTES_OF_AN_OPINION', 'Sample', 'NoiseModel', 'best_sharpness',
-           'likeliest_noise', 'mean_skill', 'allowed_rate', 'sharpened', 'estimated_noise', 'mislabelled_rows']
+           'likeliest_noise', 'mean_skill', 'allowed_rate', 'sharpened', 'estimated_noise', 'rests_on_one_machine',
+           'mislabelled_rows']
 
 # %% ../../nbs/practice/wrong_labels.ipynb #27f1dfaf
 from collections.abc import Callable
@@ -26,6 +27,7 @@ from ldl_book.internal.checks import Array
 from ldl_book.model.estimator import CalibratedEnhancer
 from ldl_book.model.fit import Fit
 from ldl_book.model.links import Softmax
+from ldl_book.model.prior.machines import MachinePrior
 from ldl_book.numerics.blocks import row_blocks
 
 # %% ../../nbs/practice/wrong_labels.ipynb #faf87212
@@ -308,6 +310,11 @@ def _tag_chances(enhancer: CalibratedEnhancer, rows: Array) -> Array:
     return np.asarray(chances[rows] * exists)
 
 
+def rests_on_one_machine(fit: Fit) -> bool:
+    """Tell whether one machine's answer is all that can contradict a label."""
+    return isinstance(fit.prior, MachinePrior) and fit.prior.is_one_answer
+
+
 def _upheld(enhancer: CalibratedEnhancer, rows: Array) -> Array:
     """Tell which rows have a label that is still favoured by evidence other than one vote."""
     fit, upheld = Fit.of(enhancer), np.zeros(len(rows), dtype=bool)
@@ -329,7 +336,8 @@ def mislabelled_rows(enhancer: CalibratedEnhancer) -> pd.DataFrame:
 
     The share of wrong labels is estimated from the rows that the features make clear, so
     classes that merely overlap give an empty list. So do features too weak to make any row
-    clear: an empty list does not prove the labels right. `suspicious_rows` ranks all rows.
+    clear: an empty list does not prove the labels right. Nor is a label listed on nothing but
+    one machine's answer. `suspicious_rows` ranks all rows.
 
     Parameters
     ----------
@@ -357,8 +365,8 @@ def mislabelled_rows(enhancer: CalibratedEnhancer) -> pd.DataFrame:
     fit = Fit.of(enhancer)
     rows = leading_rows(enhancer, enhancer.suspicion_, None)
     rows = rows[enhancer.suspicion_[rows] > 0]
-    if len(rows) == 0:
-        return described_rows(enhancer, rows).assign(chance=np.zeros(0))
+    if len(rows) == 0 or rests_on_one_machine(fit):
+        return described_rows(enhancer, rows[:0]).assign(chance=np.zeros(0))
     with np.errstate(under="ignore"):
         if isinstance(fit.label_model.link, Softmax):
             has_steps = enhancer.ordered and fit.logits.shape[1] > 2

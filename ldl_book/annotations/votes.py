@@ -161,7 +161,8 @@ class Votes(Stored):
         """Take a table with a row for each person and item, and any number of tags in it.
 
         A tag that a person left blank is a "no", and a row with no tag says that none applies.
-        So leave out the rows that were skipped. Items are sorted, as by `from_table`.
+        So leave out the rows that were skipped. Only if all other rows have a 0 or a 1 in every
+        column is a row of blanks no vote. Items are sorted, as by `from_table`.
 
         Parameters
         ----------
@@ -196,9 +197,12 @@ class Votes(Stored):
                 "tags includes the column of items or of annotators. Leave it out."
             )
         sets, labels, listed_by = tag_sets(table[columns])
-        cast = np.ones(len(table), bool)
-        if annotator is not None:
-            cast = table[[annotator, *columns]].notna().any(axis=1).to_numpy()
+        filled = table[columns].notna().to_numpy()
+        cast = filled.any(axis=1)
+        # Where every other row spells out each "no", a row of blanks was not answered.
+        spelled_out = listed_by == "columns" and filled[cast].all()
+        if not (spelled_out and sets.nnz < filled.sum() and columns[1:]):
+            cast |= True if annotator is None else table[annotator].notna().to_numpy()
         rows, who, ids = _voters(table, item, annotator, cast)
         votes = Annotations.of_votes(
             rows,

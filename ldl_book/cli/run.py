@@ -177,9 +177,7 @@ def _machines(data: LabeledData, notes: list[str]) -> pd.DataFrame | None:
             f"Left out the machines, which answered fewer than {MIN_VOTED_ITEMS} items."
         )
         return None
-    notes.append(
-        f"Calibrated the machines {listing(data.machines, 4)} against people's votes."
-    )
+    notes.append(f"Calibrated {listing(data.machines, 4)} against people's votes.")
     return data.machines
 
 

@@ -15,9 +15,9 @@ from ldl_book.methods import ENHANCERS
 
 # %% ../../nbs/source/cli/settings.ipynb #dbdcf4c4
 RULE_MEANINGS = {
-    "vote": "one annotator's pick",
-    "majority": "the most common pick of many annotators",
-    "tags": "every relevant label ticked",
+    "vote": "one annotator's answer",
+    "majority": "the most common answer of many annotators",
+    "tags": "every label that applies",
     "threshold": "the leading labels of a distribution",
 }
 

@@ -29,8 +29,7 @@ def estimates(
     if rates is not None:
         yield from zip((f"{name}_rate" for name in names), rates.T, strict=True)
     if mean:
-        steps = [name.replace(",", ".") for name in names]  # as in 2,5 stars
-        yield "mean", D @ label_values(np.array(steps, object))
+        yield "mean", D @ label_values(np.array(names, object))
 
 
 def laid_out(ids: Columns, results: Mapping[str | None, Columns]) -> pd.DataFrame:

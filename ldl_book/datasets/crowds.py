@@ -239,7 +239,7 @@ def _tagged(name: str, items: pd.DataFrame, lists: pd.DataFrame) -> Dataset:
         name,
         items["text"].to_numpy(object),
         1 * (2 * votes > table.groupby(level=0).size().to_numpy()[:, None]),
-        label_names=list(sets),
+        label_names=sets.columns.tolist(),
         votes=votes,
         tags=named.reset_index(names="item"),
     )

@@ -192,3 +192,21 @@ def test_the_music(fetched):
 def test_features_that_say_almost_nothing_accuse_no_row(fetched):
     yeast = fetched(datasets.fetch_benchmark, "Yeast_spo5")
     assert listed(yeast.X, yeast.D.argmax(axis=1)).empty
+
+
+def test_one_machine_s_errors_are_not_blamed_on_the_labels():
+    rng = np.random.default_rng(0)
+    right = rng.integers(3, size=1000)
+
+    def with_slips():
+        return (right + (rng.random(1000) < 0.1) * rng.integers(1, 3, 1000)) % 3
+
+    answers = {name: with_slips() for name in "abc"}
+
+    def found(y, names):
+        machines = {name: answers[name] for name in names}
+        return mislabelled_rows(CalibratedEnhancer().fit(None, y, machines=machines))
+
+    assert found(right, "a").empty and found(right, "abc").empty
+    given = with_slips()
+    assert min(precision_and_recall(found(given, "abc"), given != right)) > 0.7

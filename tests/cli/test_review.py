@@ -491,3 +491,11 @@ def test_hs_brexit_shows_its_alpha_and_two_camps(report, fetched):
 
 def test_the_demo_writes_its_votes_over_no_other_result(refused):
     assert "a file of their own" in refused("demo --votes a.csv -o a.csv")
+
+
+def test_one_machine_cannot_tell_which_labels_are_wrong(report):
+    right = np.arange(300) % 3
+    answers = (right + (np.arange(300) % 10 == 0)) % 3
+    pd.DataFrame({"answer": right, "gpt": answers}).to_csv("one.csv", index=False)
+    answer = report("enhance one.csv -l answer --machine gpt").answers["corrections"]
+    assert answer.startswith("Cannot tell. One machine disputes 30 labels")

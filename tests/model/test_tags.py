@@ -102,6 +102,9 @@ def test_a_blank_is_a_no_and_an_empty_row_is_no_vote():
     assert votes.annotations.annotator_ids.tolist() == ["x", "y"]
     with pytest.raises(ValueError, match="no tag 'c'"):
         votes.tag("c")
+    spelled_out = table.assign(a=[1, None, 0], b=[0, None, 0], who=list("xyz"))
+    votes = Votes.from_tags(spelled_out, item="item", tags=["a", "b"], annotator="who")
+    assert votes.tag("a").counts.to_numpy().tolist() == [[0, 1], [1, 0]]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from ldl_book.analysis.wrong_labels import (
     SAMPLE_ROWS,
     Sample,
     mean_skill,
+    rests_on_one_machine,
 )
 from ldl_book.cli.review.parts import Answer, cannot_tell, named, percent
 from ldl_book.cli.review.rows import listed_rows
@@ -92,6 +93,11 @@ class Corrections(Topic):
             if basis is None:
                 reason = "There are no features to check the labels against. Pass --text or --join."
             return cannot_tell(reason + self._overruled())
+        if rests_on_one_machine(run.judge.fit_):
+            return cannot_tell(
+                f"One machine disputes {counted(self._n_disputed, 'label')}, but either side may "
+                "be wrong. Add a second machine, or pass --text." + self._overruled()
+            )
         n, labelled = len(self._wrong), int((self.subject.n_people > 0).sum())
         if n:
             verdict = "1 label looks wrong." if n == 1 else f"{n:,} labels look wrong."

@@ -52,7 +52,7 @@ class Blend:
         places, votes = targets.places, targets.table.data
         frequencies = link.chances(start[None])[0][places[1]]
         # Scaling each number by its rough curvature makes the descent short.
-        sizes = np.array([np.abs(s[places]).mean() for s in scores])
+        sizes = np.array([np.abs(s[places]).sum() / max(len(votes), 1) for s in scores])
         units = np.concatenate(
             [
                 1 / np.sqrt(total * np.maximum(sizes, 0.1) ** 2 / 10 + SLOPE_PENALTY),

@@ -83,6 +83,13 @@ class MachinePrior(Prior):
         """Whether the logits differ from row to row."""
         return bool(self.models) or self.other.informative
 
+    @property
+    def is_one_answer(self) -> bool:
+        """Whether the logits hold nothing but one machine's choice of label."""
+        if len(self.used) != 1 or self.other.informative:
+            return False
+        return self.used[0] not in self.soft
+
     def read(self, X: Any, pred_probs: Any, labels: Annotations, link: Link) -> Inputs:
         """Check what the other prior needs."""
         return self.other.read(X, pred_probs, labels, link)
