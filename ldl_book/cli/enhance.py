@@ -97,7 +97,7 @@ def enhance_command(
     top: int | None,
     quiet: bool,
     questions: Sequence[str],
-    order: Sequence[str],
+    order: str | None,
     **reading: Any,
 ) -> None:
     """Give each row or item of FILE a distribution over its labels.
@@ -116,7 +116,7 @@ def enhance_command(
     """  # noqa: D301 -- click keeps the lines after that mark as they are.
     file = Path(os.path.expanduser(file))
     settings = _settings(reading, embeddings)
-    orders = ["auto"] * settings.ordered + [*filter(None, order)]
+    orders = ["auto"] * settings.ordered + ([order] if order else [])
     if settings.mean and not orders:
         raise click.UsageError("--mean needs ratings. Pass --ordered or --order.")
     if save and settings.method != "enhance":

@@ -176,7 +176,6 @@ ENHANCE_SECTIONS: Sections = {
         click.option(
             "--order",
             metavar="LOW,...,HIGH",
-            multiple=True,
             help="The labels are ratings, in this order. With --questions, also as in "
             '"tone=cold,warm;stars=auto".',
         ),

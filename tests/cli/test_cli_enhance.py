@@ -139,7 +139,9 @@ def test_missing_values(command, flowers):
     flowers.to_csv("iris.csv", index=False)
     command(f"{IRIS} --missing drop")
     assert soft()["row"].tolist() == [row for row in range(2, 32) if row != 5]
-    assert "one annotator's answer" in command(f"{IRIS} --missing fill --rankings").stdout
+    assert (
+        "one annotator's answer" in command(f"{IRIS} --missing fill --rankings").stdout
+    )
     assert soft().loc[3, SPECIES].idxmax() == "setosa"
     assert soft()["suspicion"].isna().tolist() == [row == 3 for row in range(30)]
 

@@ -54,14 +54,8 @@ def test_the_numbers_are_those_of_separate_runs(command, votes):
     assert people["votes"].sum() == 180 - 8
 
 
-@pytest.mark.parametrize(
-    "orders",
-    [
-        "--order stars=auto --order tone=warm,cold",
-        "--order 'stars= auto; tone=warm,cold;'",
-    ],
-)
-def test_each_question_gets_its_order(command, votes, orders):
+def test_each_question_gets_its_order(command, votes):
+    orders = "--order 'stars= auto; tone=warm,cold;'"
     command(f"{VOTES} --questions stars,tone {orders} --mean -q")
     soft = pd.read_csv("votes-soft.csv")
     assert_allclose(soft["stars_mean"], soft.iloc[:, 1:6] @ np.arange(1, 6), 1e-6)
