@@ -42,6 +42,19 @@ def named_annotators():
     return [f"[{len(margin)} real crowds]", f"at most {worst} below"]
 
 
+def tags():
+    rows = stored_table("tags_held_out").set_index(["dataset", "method"])
+    ours, separate, smoothed = (
+        rows.loc["goemotions", method]
+        for method in ("enhance", "separate", "best_smoothed")
+    )
+    return [
+        f"is {ours.three:.2f}, in {ours.seconds:.0f} s",
+        f"gives {separate.three:.2f} in {separate.seconds:.0f} s",
+        f"smoothing {smoothed.three:.2f}",
+    ]
+
+
 def language_models():
     table = stored_table("machines").set_index(["dataset", "votes", "method"])
     loss = table.log_loss["offensiveness, with embeddings"]
@@ -77,6 +90,7 @@ def speed():
         three_votes,
         one_vote,
         named_annotators,
+        tags,
         language_models,
         benchmark,
         learners,
