@@ -6,6 +6,8 @@
 __all__ = ['compared_votes', 'label_values']
 
 # %% ../../nbs/source/analysis/people.ipynb #5ce238b5
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -44,9 +46,10 @@ def compared_votes(votes: Votes, purpose: str, named: bool = False) -> Annotatio
 
 def label_values(labels: Array) -> Array:
     """Return the number that each step of a scale stands for: itself, or else 1, 2, 3, ..."""
+    # The comma of "2,5" is a decimal mark, but that of "1,000" may not be.
     steps = [
-        x.replace(",", ".") if isinstance(x, str) else x for x in labels
-    ]  # 2,5 stars
+        re.sub(r",(?!\d{3}$)", ".", x) if isinstance(x, str) else x for x in labels
+    ]
     numbers = pd.to_numeric(pd.Series(steps, dtype=object), errors="coerce")
     values = numbers.to_numpy(np.float64, na_value=np.nan)
     return values if np.isfinite(values).all() else np.arange(1.0, len(labels) + 1)
