@@ -200,8 +200,8 @@ class Votes(Stored):
         filled = table[columns].notna().to_numpy()
         cast = filled.any(axis=1)
         # Where every other row spells out each "no", a row of blanks was not answered.
-        spelled_out = listed_by == "columns" and filled[cast].all()
-        if not (spelled_out and sets.nnz < filled.sum() and columns[1:]):
+        writes_no = len(columns) > 1 and sets.nnz < filled.sum()
+        if not (writes_no and filled[cast].all()):
             cast |= True if annotator is None else table[annotator].notna().to_numpy()
         rows, who, ids = _voters(table, item, annotator, cast)
         votes = Annotations.of_votes(

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from ldl_book.datasets.builtin import Dataset
 from ldl_book.datasets.counted import fetch_colors, fetch_sentences, fetch_vowels
@@ -55,21 +56,20 @@ def take_items(data: Dataset, rows: Array) -> Dataset:
     """Keep the items at some positions, with all that is known of them."""
     machines, places = data.machines, np.full(len(data.L), -1)
     places[rows] = np.arange(len(rows))
-    answers, tags = (
-        None
-        if votes is None
-        else votes.assign(item=places[votes["item"]])
-        .query("item >= 0")
-        .reset_index(drop=True)
-        for votes in (data.answers, data.tags)
-    )
+
+    def renumbered(votes: pd.DataFrame | None) -> pd.DataFrame | None:
+        if votes is None:
+            return None
+        votes = votes.assign(item=places[votes["item"]])
+        return votes.query("item >= 0").reset_index(drop=True)
+
     arrays = {name: getattr(data, name) for name in ("X", "L", "D", "votes", "groups")}
     return replace(
         data,
         **{name: array[rows] for name, array in arrays.items() if array is not None},
         row_names=[data.row_names[row] for row in rows] if data.row_names else [],
-        answers=answers,
-        tags=tags,
+        answers=renumbered(data.answers),
+        tags=renumbered(data.tags),
         machines=None
         if machines is None
         else machines.iloc[rows].reset_index(drop=True),

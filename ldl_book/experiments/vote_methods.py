@@ -120,9 +120,8 @@ _BUILT_IN: dict[str, Callable[[Split], Array]] = {
 }
 DEFAULT_VOTE_METHODS = tuple(_BUILT_IN)
 _BUILT_IN |= {
-    "separate": _BUILT_IN[
-        "enhance"
-    ],  # differs for tags, of which it fits each by itself
+    # It differs from "enhance" only for tags, of which it fits each by itself.
+    "separate": _BUILT_IN["enhance"],
     "best_smoothed": lambda split: _with_counts(constant, True, split),
     "best_logistic": lambda split: _with_counts(logistic_prior, True, split),
     "best_weight": best_weight,

@@ -1,6 +1,7 @@
 """Sets of tags from several people: reading, rates, annotators, machines and analyses."""
 
 import pickle
+from dataclasses import replace
 from types import SimpleNamespace
 
 import krippendorff
@@ -245,6 +246,19 @@ def test_each_tag_has_its_own_rate_of_slips():
     slips = named.fit_.annotator_model.yes_rates[0]
     assert 2 * slips[:4].max() < slips[4:].min()
     assert loss(truth, named.tag_rates_) < loss(truth, nameless.tag_rates_)
+
+
+def test_the_forecast_counts_as_so_many_votes(crowd):
+    rates = np.array([[0.1], [0.9]])
+    people = replace(crowd.model.fit_.annotator_model, yes_rates=rates, worth=3.0)
+    votes = read(crowd.table[:3]).annotations
+    assert_allclose(people.blended(np.array([[0.6]]), votes, np.array([[0.9]])), 0.71)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_crowd_that_gives_no_tag_has_rates_near_zero(crowd):
+    votes = read(crowd.table[:300].assign(**dict.fromkeys(NAMES, 0)))
+    assert CalibratedEnhancer().fit(crowd.X[:100], votes).tag_rates_.max() < 0.01
 
 
 def test_a_sample_of_the_answers_gives_the_same_consensus(monkeypatch):
