@@ -13,7 +13,7 @@ from scipy.special import expit, xlogy
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 
-from ldl_book import CalibratedEnhancer, Votes, diagnostics, enhance, load
+from ldl_book import CalibratedEnhancer, Votes, datasets, diagnostics, enhance, load
 
 NAMES = list("abcdefgh")
 
@@ -246,6 +246,20 @@ def test_each_tag_has_its_own_rate_of_slips():
     slips = named.fit_.annotator_model.yes_rates[0]
     assert 2 * slips[:4].max() < slips[4:].min()
     assert loss(truth, named.tag_rates_) < loss(truth, nameless.tag_rates_)
+
+
+def test_people_with_few_votes_do_not_make_the_forecast_seem_good(fetched):
+    answers = fetched(datasets.fetch_crowd, "CF").answers.sample(frac=1, random_state=0)
+    tags = pd.get_dummies(answers["label"])
+    table, names = tags.join(answers[["item", "annotator"]]), list(tags)
+    bought = table.groupby("item").cumcount() < 3
+    truth = table[~bought].groupby("item")[names].mean().to_numpy()
+    votes = Votes.from_tags(
+        table[bought], item="item", tags=names, annotator="annotator"
+    )
+    separate = np.column_stack([enhance(None, votes.tag(t))["yes"] for t in names])
+    rates = CalibratedEnhancer().fit(None, votes).tag_rates_
+    assert loss(truth, rates) < loss(truth, separate)
 
 
 def test_the_forecast_counts_as_so_many_votes(crowd):
